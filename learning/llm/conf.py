@@ -10,6 +10,12 @@ API = Setting(
     "",
     "The API that the endpoint speaks, openai or anthropic. Unset: told from the URL.",
 )
+CONTEXT = Setting(
+    "LLM_CONTEXT",
+    0,
+    "Tokens that the model takes at once, with its reply. 0: 8,192 if it is local, else 128,000.",
+)
+STRICT = Setting("LLM_STRICT", False, "Check a small model's notes strictly.")
 DAILY_TOKENS = Setting(
     "LLM_DAILY_TOKENS", 500_000, "Tokens that may be spent in a day, in and out together."
 )

@@ -1,7 +1,9 @@
 """The LLM in use: the one in the environment, else the one saved on the Settings page."""
 
 import os
+from contextlib import suppress
 from dataclasses import asdict, replace
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.db import transaction
@@ -9,11 +11,17 @@ from django.utils.translation import gettext_lazy as _
 
 from learning.audit.actors import Actor
 from learning.audit.log import Action
+from learning.conf import Setting
+from learning.errors import SetupError
 from learning.llm import conf, endpoint
 from learning.llm.endpoint import Endpoint
 from learning.llm.models import Configuration
 
 CONFIGURED = Action("llm.configured", _("Changed the LLM settings"))
+
+LOCAL_CONTEXT = 8_192
+STRONG_CONTEXT = 128_000
+SMALLEST_CONTEXT = 2_048
 
 _ROW = "llm"
 
@@ -34,8 +42,33 @@ def saved() -> Configuration:
     return Configuration.objects.filter(pk=_ROW).first() or Configuration(pk=_ROW)
 
 
+def is_fixed(setting: Setting[Any]) -> bool:
+    """The environment sets it, so the Settings page can't."""
+    return bool(os.environ.get(setting.variable, "").strip())
+
+
 def budget_is_fixed() -> bool:
-    return bool(os.environ.get(conf.DAILY_TOKENS.variable, "").strip())
+    return is_fixed(conf.DAILY_TOKENS)
+
+
+def context_tokens() -> int:
+    """What the model in use takes at once: the prompt and its reply together."""
+    if 0 < conf.CONTEXT() < SMALLEST_CONTEXT:
+        raise SetupError(
+            f"{conf.CONTEXT.variable} is {conf.CONTEXT()}. Set it to {SMALLEST_CONTEXT} or more, "
+            "or unset it."
+        )
+    if chosen := conf.CONTEXT() or saved().context_tokens:
+        return chosen
+    with suppress(SetupError):  # The request reports it.
+        if (model := current()) and model.is_local:
+            return LOCAL_CONTEXT
+    return STRONG_CONTEXT
+
+
+def is_strict() -> bool:
+    """Whether the model's notes are also held to the rules that a small model needs."""
+    return conf.STRICT() if is_fixed(conf.STRICT) else saved().strict
 
 
 def daily_tokens() -> int:

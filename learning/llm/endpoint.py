@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from learning.errors import InvalidError, SetupError
@@ -39,6 +40,15 @@ class Endpoint:
     @property
     def host(self) -> str:
         return urlsplit(self.url).netloc
+
+    @property
+    def is_local(self) -> bool:
+        """On this computer or its own network, where models are small."""
+        name = urlsplit(self.url).hostname or ""
+        try:
+            return not ip_address(name).is_global
+        except ValueError:
+            return "." not in name or name.endswith((".local", ".localhost", ".internal", ".lan"))
 
     @property
     def speaks_anthropic(self) -> bool:

@@ -17,7 +17,11 @@ class Configuration(Sealed):
     model = models.CharField(max_length=200, blank=True)
     key = SealedText(default="")
     api = models.CharField(max_length=16, blank=True)
+    # The name of a ready setting, never a command line.
+    host = models.CharField(max_length=32, blank=True, db_default="")
     daily_tokens = models.BigIntegerField(null=True)
+    context_tokens = models.PositiveIntegerField(null=True)
+    strict = models.BooleanField(default=False, db_default=False)
 
 
 class Day(models.Model):
