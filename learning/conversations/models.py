@@ -22,6 +22,7 @@ class Conversation(Owned):
     # False while more turns are expected: it came live, and nothing has said that it is over.
     ended = models.BooleanField(default=True)
     succeeded = models.BooleanField(null=True)
+    headless = models.BooleanField(default=False)
     turn_count = models.PositiveIntegerField(default=0)
     typed_turns = models.PositiveIntegerField(default=0)
     tool_calls = models.PositiveIntegerField(default=0)
@@ -53,6 +54,7 @@ class Conversation(Owned):
             cwd=self.cwd,
             started_at=self.started_at,
             succeeded=self.succeeded,
+            headless=self.headless,
         )
 
 

@@ -93,6 +93,7 @@ def store(
             tool_errors=sum(row.status == CallStatus.FAILED for row in rows + results),
         )
         has_news = transcript.succeeded not in (None, conversation.succeeded)
+        has_news |= transcript.headless and not conversation.headless
         if rows or results or has_news or (ended and not conversation.ended):
             new_turns = [row.value() for row in rows]
             if conversation.project_id is None and (place := _place(transcript, from_elsewhere)):
@@ -200,6 +201,7 @@ def _update(
     opening = next((turn.text for turn in turns if turn.origin is Origin.TYPED), "")
     title = mask(transcript.title) or conversation.title or opening
     conversation.title = " ".join(title[: 4 * TITLE_CHARS].split())[:TITLE_CHARS]
+    conversation.headless |= transcript.headless
     conversation.cwd = conversation.cwd or transcript.cwd
     times: list[datetime] = [turn.at for turn in turns if turn.at]
     if turns and not times and not added.created:

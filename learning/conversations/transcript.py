@@ -57,6 +57,7 @@ class Transcript:
 
     ``agent`` is the name in the source, else the name of the program that writes the format.
     ``project`` is a name that the source gave; ``cwd`` and ``git_remote`` are clues to one.
+    ``headless`` is a run that a program started, so that its prompts may be nobody's own words.
     """
 
     id: str
@@ -70,6 +71,7 @@ class Transcript:
     git_remote: str = ""
     started_at: datetime | None = None
     succeeded: bool | None = None
+    headless: bool = False
 
 
 @dataclass(frozen=True, slots=True)

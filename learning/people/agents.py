@@ -14,7 +14,7 @@ from learning.people.models import Agent, Loop
 
 LONGEST_NAME = 64
 LOOP_SWITCHES = tuple(f"learns_{loop}" for loop in Loop.values)
-SWITCHES = (*LOOP_SWITCHES, "strict_playbooks", "pooling")
+SWITCHES = (*LOOP_SWITCHES, "strict_playbooks", "pooling", "learns_from_headless")
 
 CREATED = Action("agent.created", gettext_lazy("Added an agent"))
 SWITCHED = Action("agent.switched", gettext_lazy("Changed an agent's switches"))

@@ -61,6 +61,7 @@ class Agent(Sealed):
     learns_lessons = models.BooleanField(default=False)
     learns_scenarios = models.BooleanField(default=False)
     learns_reflection = models.BooleanField(default=False)
+    learns_from_headless = models.BooleanField(default=False)
     strict_playbooks = models.BooleanField(default=True)
     pooling = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)

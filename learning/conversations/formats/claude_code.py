@@ -14,6 +14,7 @@ from learning.conversations.formats.values import (
     Json,
     blocks,
     clean,
+    decoded,
     digest,
     identifier,
     mapping,
@@ -30,6 +31,9 @@ from learning.errors import InvalidError
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
 _BOOKKEEPING = ("file-history-snapshot", "queue-operation", "permission-mode", "last-prompt")
 _FEEDBACK_MARKS = ("the user said:\n", "reason for the rejection:")
+# Claude Code flags some of what it writes in the person's name.
+_HARNESS_FLAGS = ("isMeta", "sourceToolUseID", "isVisibleInTranscriptOnly")
+_HEADLESS = ("sdk-", "mcp", "claude-code-github-action")
 _MAX_OPEN_SESSIONS = 8
 
 
@@ -89,7 +93,9 @@ class _Session:
         self.thread = Thread(Transcript(name, "claude-code", title=title, agent="claude-code"))
         self._queue: deque[tuple[str, datetime | None]] = deque()
         self._delivered: list[str] = []
+        self._last_removed = ""
         self._last_prompt = name
+        self._command: tuple[str, datetime | None] | None = None
         self._reply: tuple[str, Turn] | None = None
 
     def add(self, kind: str, record: Json) -> None:
@@ -122,19 +128,36 @@ class _Session:
             return
         if record.get("isCompactSummary"):
             pieces = [(Origin.SUMMARY, "\n".join(texts))]
-        elif record.get("isMeta") or record.get("planContent"):
+        elif any(map(record.get, _HARNESS_FLAGS)) or self._is_expansion(record, texts, at):
             pieces = [(Origin.HARNESS, "\n".join(texts))]
         else:
-            pieces = wrappers.split(texts, human=_from_person(record))
+            pieces = wrappers.split(texts, human=self._is_prompt(record, texts))
+        if texts[0].startswith("<command-message>"):
+            self._command = (identifier(record.get("uuid")), at)
         typed = wrappers.typed_in(pieces)
         if typed in self._delivered:
             self._delivered.remove(typed)
             return
         key = self._key(record, *texts)
         if typed:
+            if self._last_prompt == self.thread.transcript.id:
+                self.thread.transcript.headless = _is_headless(record)
             self._last_prompt = key
             self._queue = deque(entry for entry in self._queue if entry[0].strip() != typed)
         self.thread.hear(key, pieces, at)
+
+    def _is_expansion(self, record: Json, texts: list[str], at: datetime | None) -> bool:
+        """A slash command's text is written as its child, in the same instant."""
+        follows = at and self._command == (identifier(record.get("parentUuid")), at)
+        return bool(follows) and not texts[0].startswith("<command-")
+
+    def _is_prompt(self, record: Json, texts: list[str]) -> bool:
+        """Not a plan that is handed back, or a script's turn in a person's conversation."""
+        if record.get("planContent") and not texts[0].startswith("Implement the following plan:"):
+            return False
+        begun = self._last_prompt != self.thread.transcript.id
+        scripted = _is_headless(record) and begun and not self.thread.transcript.headless
+        return _from_person(record) and not scripted
 
     def _result(self, record: Json, block: Json, at: datetime | None) -> None:
         output = output_of(block.get("content"))
@@ -142,10 +165,15 @@ class _Session:
         details = mapping(record.get("toolUseResult"))
         if details.get("interrupted") is True and status is not CallStatus.REFUSED:
             status = CallStatus.CANCELLED
-        self.thread.answer(identifier(block.get("tool_use_id")), output, status)
+        asked: Json = {}
+        if (turn := self.thread.take(identifier(block.get("tool_use_id")))) and turn.call:
+            self.thread.settle(turn, output, status)
+            asked = turn.call.arguments if turn.call.name == "AskUserQuestion" else {}
         # Only a flagged result is the harness speaking: a file that was read can say anything.
-        refused = status is CallStatus.REFUSED and block.get("is_error")
-        words = _feedback(output) if refused else _own_answers(details)
+        if status is CallStatus.REFUSED and block.get("is_error"):
+            words = _feedback(output, asked)
+        else:
+            words = _own_answers(details if "answers" in details else _answers_in(output, asked))
         if words:
             pieces = wrappers.split([words], human=not record.get("isSidechain"))
             self.thread.hear(self._key(record, "reply", words), pieces, at)
@@ -176,20 +204,30 @@ class _Session:
         return True
 
     def _queue_operation(self, record: Json, at: datetime | None) -> None:
-        """Older versions record a prompt typed during work only here: enqueued, then removed."""
+        """Older versions record a prompt typed during work only here: enqueued, then removed.
+
+        Commands, notices and background tasks (as JSON) share the queue, and a removal seldom
+        says what it took. Prompts go first, so only they are followed.
+        """
         operation, text = record.get("operation"), text_of(record.get("content"))
         if operation == "enqueue":
-            self._queue.append((text, at))
+            is_other = text.startswith("/") or mapping(decoded(text))
+            if not is_other and wrappers.typed_in(wrappers.split([text])):
+                self._queue.append((text, at))
         elif operation == "popAll":
             self._queue.clear()
-        elif operation in ("dequeue", "remove") and self._queue:
-            entry = next((entry for entry in self._queue if entry[0] == text), self._queue[0])
-            self._queue.remove(entry)
-            if operation == "remove" and not entry[0].startswith("/"):
+        elif operation == "dequeue" and not self._queue and self._last_removed:
+            # The removal was of something else, and this prompt now comes as a message.
+            self._delivered, self._last_removed = [self._last_removed], ""
+        elif operation in ("dequeue", "remove"):
+            entry = next((entry for entry in self._queue if text in ("", entry[0])), None)
+            if entry:
+                self._queue.remove(entry)
+            if entry and operation == "remove":
                 pieces = wrappers.split([entry[0]])
-                if typed := wrappers.typed_in(pieces):
-                    self._delivered.append(typed)
-                    self._queued(pieces, entry[1])
+                self._last_removed = wrappers.typed_in(pieces)
+                self._delivered.append(self._last_removed)
+                self._queued(pieces, entry[1])
 
     def _attachment(self, record: Json, at: datetime | None) -> None:
         attachment = mapping(record.get("attachment"))
@@ -219,11 +257,31 @@ def _from_person(record: Json) -> bool:
     )
 
 
-def _feedback(refusal: str) -> str:
-    for mark in _FEEDBACK_MARKS:
-        if mark in refusal:
-            return refusal.partition(mark)[2].partition("\n\nNote: The user's next message")[0]
-    return ""
+def _is_headless(record: Json) -> bool:
+    """An editor's panel also sends prompts through the SDK, but under an entry point of its own."""
+    entrypoint = string(record.get("entrypoint"))
+    return entrypoint.startswith(_HEADLESS) if entrypoint else record.get("promptSource") == "sdk"
+
+
+def _feedback(refusal: str, asked: Json) -> str:
+    mark = next((mark for mark in _FEEDBACK_MARKS if mark in refusal), None)
+    if mark is None:
+        return ""
+    words = refusal.partition(mark)[2].partition("\n\nNote: The user's next message")[0]
+    # Leaving the agent's questions by a button fills in a form that lists them.
+    is_form = words.startswith("The user ") and (asked or "Questions asked" in words)
+    return "" if is_form else words
+
+
+def _answers_in(output: str, asked: Json) -> Json:
+    """The answers as the model was told them: ``"QUESTION"="ANSWER", "QUESTION"="ANSWER". ...``"""
+    questions = [string(each.get("question")) for each in objects(asked.get("questions"))]
+    rest, answers = output.rpartition('". ')[0], {}
+    for question in reversed(questions):
+        before, found, answer = rest.rpartition(f'"{question}"="')
+        if found:
+            rest, answers[question] = before.removesuffix('", '), answer
+    return asked | {"answers": answers}
 
 
 def _own_answers(details: Json) -> str:

@@ -27,6 +27,8 @@ _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "com
 _UUID = re.compile(r"[0-9a-f-]{36}")
 _UUID_7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-")
 _ONE_ELEMENT = re.compile(r"\s*<([a-z][\w-]*)[^<>]*>.*</\1>\s*", re.DOTALL)
+# Under "mcp", Codex is another agent's tool.
+_HEADLESS = ("exec", "mcp")
 _SPAWNED = "You are the newly spawned agent"
 # A fork writes its parent's history in one burst. Nobody answers as quickly.
 _REPLAY_GAP = timedelta(seconds=1)
@@ -258,9 +260,11 @@ class _Rollout:
 
 def _thread(name: str, meta: Json, started_at: datetime | None) -> Thread:
     cwd, remote = string(meta.get("cwd")), string(mapping(meta.get("git")).get("repository_url"))
-    return Thread(
-        Transcript(name, "codex", agent="codex", cwd=cwd, git_remote=remote, started_at=started_at)
+    transcript = Transcript(
+        name, "codex", agent="codex", cwd=cwd, git_remote=remote, started_at=started_at
     )
+    transcript.headless = meta.get("source") in _HEADLESS or meta.get("originator") == "codex_exec"
+    return Thread(transcript)
 
 
 def _words(text: str) -> str:

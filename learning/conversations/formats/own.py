@@ -70,6 +70,7 @@ def start(value: Json, messages: list[Json], format: str, name: str = "") -> Cha
         git_remote=string(value.get("git_remote")),
         started_at=moment(value.get("started_at") or value.get("created_at")),
         succeeded=_succeeded(value),
+        headless=value.get("headless") is True,
     )
     # In a SWE-agent run, the "user" is a task template and then the shell.
     chat = Chat(transcript, human=not {"history", "trajectory"} <= value.keys())
@@ -86,7 +87,7 @@ def envelope_of(record: Json, request: Json, response: Json) -> Json:
         "id": identifier(fields.get("conversation_id"), fields.get("session_id")),
         "started_at": record.get("timestamp") or response.get("created"),
         "request_id": identifier(response.get("id"), record.get("id"), record.get("custom_id")),
-        **{name: record.get(name) for name in ("person", "agent", "project")},
+        **{name: record.get(name) for name in ("person", "agent", "project", "headless")},
     }
 
 
@@ -202,6 +203,8 @@ def _field_fault(value: Json) -> str:
         return '"outcome" must be "success" or "failure".'
     if value.get("started_at") and not moment(value["started_at"]):
         return '"started_at" must be a time, such as "2026-03-01T09:00:00Z".'
+    if not isinstance(value.get("headless"), bool | None):
+        return '"headless" must be true or false.'
     for field in ("id", "person", "agent", "project"):
         if value.get(field) not in (None, "") and not identifier(value[field]):
             return f'"{field}" must be a string.'

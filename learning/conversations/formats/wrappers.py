@@ -16,6 +16,7 @@ _TAGS = {
         system-reminder system_reminder local-command-caveat local-command-stdout
         local-command-stderr command-name command-message command-contents bash-input bash-stdout
         bash-stderr task-notification teammate-message user-prompt-submit-hook session-start-hook
+        agent-message cross-session-message fork-boilerplate
         ide_opened_file ide_diagnostics system_instruction environment_context environment_details
         user_instructions turn_aborted subagent_notification skill recommended_plugins goal_context
         user_shell_command user_action hook_prompt session_context state_snapshot
@@ -30,6 +31,19 @@ _TAGS = {
 }
 _ORIGIN_OF_TAG = {tag: origin for origin, tags in _TAGS.items() for tag in tags.split()}
 _OPENING_TAG = re.compile(rf"<({'|'.join(_ORIGIN_OF_TAG)})(?:\s[^<>]{{0,1000}})?>")
+# Nobody types into a message that delivers one of these, so the words around it are framing.
+_NOTICE = re.compile(
+    r"(?:(?:\[[^\]\n]{1,200}\]|Another Claude session [^\n]{1,200}:)\s*)?"
+    r"<(task-notification|teammate-message|agent-message|cross-session-message|scheduled-task"
+    r"|subagent_notification|fork-boilerplate)(?:\s[^<>]{0,1000})?>"
+)
+# A report on a hook is named after its event: "SessionStart:startup hook success: ...".
+_HOOK_REPORT = re.compile(
+    r"(?:[A-Z][a-z]+){1,4}(?::\S{1,100})? "
+    r"(?:hook (?:feedback|success|blocking error|additional context|stopped continuation)"
+    r"|operation blocked by hook):"
+)
+_PLAN_FEEDBACK = "\nUser feedback on this plan: "
 _IMAGE_TAG = re.compile(r"</?image(?: [^<>]{0,500})?>")
 
 _SUMMARIES = (
@@ -45,7 +59,7 @@ _HARNESS_MESSAGES = (
     "Implement the following plan:\n",
     "PLEASE IMPLEMENT THIS PLAN:\n",
     "Operation stopped by hook:",
-    "Stop hook feedback:",
+    "[SYSTEM NOTIFICATION",
     "# AGENTS.md instructions",
     "System: Please continue.",
     "Read HEARTBEAT.md if it exists",
@@ -113,6 +127,9 @@ def is_summary(text: str) -> bool:
 
 def _pieces(text: str) -> list[Piece]:
     if whole := _whole(text):
+        plan, mark, feedback = text.rpartition(_PLAN_FEEDBACK)
+        if mark and whole is Origin.HARNESS:
+            return [(whole, plan), (Origin.TYPED, feedback)]
         return [(whole, text)]
     if _IMAGE_TAG.fullmatch(text):
         return []
@@ -140,6 +157,9 @@ def _whole(text: str) -> Origin | None:
     if text.startswith(_SUMMARIES):
         return Origin.SUMMARY
     if text.startswith(_HARNESS_MESSAGES) or _FILE_FROM_TOOL.fullmatch(text):
+        return Origin.HARNESS
+    notice = _NOTICE.match(text)
+    if (notice and f"</{notice[1]}>" in text) or _HOOK_REPORT.match(text):
         return Origin.HARNESS
     return None
 

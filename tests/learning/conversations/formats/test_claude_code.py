@@ -127,3 +127,85 @@ def test_a_summary_names_the_conversation_and_a_compaction_is_not_typed():
     log = [{"type": "summary", "summary": "Login"}, claude("user", "So far", isCompactSummary=True)]
     assert transcripts(log)[0].title == "Login"
     assert said(Origin.SUMMARY, log) == ["So far"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<task-notification>\n<status>done</status>\n</task-notification>\nSee the log at /tmp/a",
+        'Another Claude session wrote:\n<teammate-message id="a">Use tabs</teammate-message>\nOK?',
+        "SessionStart:startup hook success: Always use tabs.",
+        "SubagentStop hook feedback:\nNever stop early.",
+    ],
+)
+def test_the_words_around_a_notice_are_not_typed(text):
+    assert [turn.origin for turn in turns([claude("user", text)])] == [Origin.HARNESS]
+
+
+def test_a_notice_that_the_person_asks_about_leaves_their_question_typed():
+    text = "Why do I get this?\n<task-notification>done</task-notification>"
+    assert typed([claude("user", text)]) == ["Why do I get this?"]
+
+
+def test_a_background_task_in_the_queue_is_not_a_prompt():
+    task = '{"id": "7", "what": "Build the site"}'
+    waiting = [queue("enqueue", task), queue("enqueue", "Use tabs."), queue("remove")]
+    assert typed([*waiting, queue("remove")]) == ["Use tabs."]
+
+
+def test_a_command_that_was_expanded_with_no_flag_leaves_only_its_arguments_typed():
+    command = "<command-message>fix</command-message><command-args>the cart</command-args>"
+    first = claude("user", command)
+    log = [first, claude("user", "Always fix the cart with care.", parentUuid=first["uuid"])]
+    assert typed(log) == ["the cart"]
+
+
+def test_a_remark_under_a_plan_is_typed_and_the_plan_is_not():
+    text = "Implement the following plan:\n\n# Plan\n\nUser feedback on this plan: Keep it small."
+    assert typed([claude("user", text, planContent="# Plan")]) == ["Keep it small."]
+
+
+def asking(*questions):
+    listed = [{"question": each, "options": [{"label": "Yes"}]} for each in questions]
+    return claude("assistant", [USE | {"name": "AskUserQuestion", "input": {"questions": listed}}])
+
+
+def test_the_form_that_declines_the_agents_questions_is_not_typed():
+    form = REFUSAL + 'The user would rather talk.\n- "Push?"'
+    assert typed([asking("Push?"), result(form, is_error=True)]) == []
+
+
+def test_an_answer_in_the_persons_own_words_is_found_in_the_result_alone():
+    told = 'Answered: "Push?"="Yes", "Tag?"="Only "final" builds. Ever", "Go?"="Yes". Carry on.'
+    assert typed([asking("Push?", "Tag?", "Go?"), result(told)]) == ['Only "final" builds. Ever']
+
+
+@pytest.mark.parametrize(
+    ("fields", "headless"),
+    [
+        ({"entrypoint": "sdk-cli"}, True),
+        ({"entrypoint": "sdk-py"}, True),
+        ({"promptSource": "sdk"}, True),
+        ({"entrypoint": "claude-vscode", "promptSource": "sdk"}, False),
+        ({"entrypoint": "cli", "promptSource": "typed"}, False),
+        ({}, False),
+    ],
+)
+def test_a_run_that_a_program_started_is_headless(fields, headless):
+    assert transcripts([claude("user", "Sum it up.", **fields)])[0].headless is headless
+
+
+def test_a_script_that_continues_a_persons_conversation_types_nothing():
+    log = [claude("user", "Hi.", entrypoint="cli"), claude("user", "Recap.", entrypoint="sdk-cli")]
+    assert (typed(log), transcripts(log)[0].headless) == (["Hi."], False)
+
+
+def test_a_queued_prompt_is_not_lost_behind_a_notice_that_never_left_the_queue():
+    notice = queue("enqueue", "<task-notification>done</task-notification>")
+    assert typed([notice, queue("enqueue", "Use tabs."), queue("remove")]) == ["Use tabs."]
+
+
+def test_a_queued_prompt_counts_once_when_the_removal_was_of_a_task():
+    waiting = [queue("enqueue", '{"id": "7"}'), queue("enqueue", "Use tabs."), queue("remove")]
+    later = [claude("assistant", "Built."), queue("dequeue"), claude("user", "Use tabs.")]
+    assert typed([*waiting, *later]) == ["Use tabs."]
