@@ -61,9 +61,12 @@ def connection_of(person: Person | None, host: type[Host]) -> Connection | None:
 
 
 def plan_connection(
-    *, host: type[Host], identifier: str, projects: Sequence[str] = (), watch: bool = True
+    *, host: type[Host], identifier: str, projects: Sequence[str] = (), watch: bool | None = None
 ) -> Plan:
-    """Reads the host's settings, and changes nothing. Connecting again repairs and adds."""
+    """Reads the host's settings, and changes nothing. Connecting again repairs and adds.
+
+    With no ``watch``, a connection keeps the choice that it was made with, and a new one watches.
+    """
     if directory.is_forgotten(identifier):
         raise directory.ForgottenError
     roots = [absolute(folder) for folder in projects]
@@ -76,6 +79,8 @@ def plan_connection(
     connection = connection_of(directory.find_person(identifier), host)
     rewrites = _rewrites(host, identifier, connection.additions if connection else {})
     history = history_of(host.name)
+    if watch is None:
+        watch = connection is None or bool(connection.history_folder)
     folder = history.folder if history and watch else None
     return Plan(host, identifier, roots, destinations, rewrites, folder, _notes(host))
 

@@ -15,6 +15,7 @@ from bridge.targets.status import Health, short
 from bridge.targets.types.hosts import Host
 from learning.accounts.access import Viewer, page
 from learning.conversations import uploads
+from learning.conversations.locations import history_of
 from learning.errors import InvalidError, SignoffError
 from learning.people import agents, directory
 from learning.people.models import Loop
@@ -69,7 +70,8 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
     host, person = host_named(name), viewer.subject(request)
     given = request.POST if request.method == "POST" else request.GET
     projects = [folder for folder in given.getlist("project") if folder.strip()]
-    watch = request.method == "GET" or "watch" in given
+    # An unticked box sends nothing, so only a form that was sent can say no.
+    watch = "watch" in given if request.method == "POST" else None
     chosen = viewer.chosen_person(request)
     context: dict[str, Any] = {"label": host.label, "chosen": chosen}
     try:
@@ -77,7 +79,7 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
         plan = connecting.plan_connection(
             host=host, identifier=identifier, projects=projects, watch=watch
         )
-        if request.method == "POST":
+        if request.method == "POST" and "preview" not in given:
             connecting.connect(plan=plan, actor=viewer.actor)
             messages.success(
                 request, _("%s is connected. Restart it to load Signoff.") % host.label
@@ -88,7 +90,7 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
     context |= {
         "plan": plan,
         "places": [short(place) for place in plan.places],
-        "watched": short(str(plan.history_folder or "")),
+        "watched": short(str(history.folder)) if (history := history_of(host.name)) else "",
         "rewrites": [
             (short(str(rewrite.path)), rewrite.lines, any(a.append for a in rewrite.added))
             for rewrite in plan.rewrites

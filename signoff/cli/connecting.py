@@ -37,10 +37,14 @@ def connect(
     person: PersonName = ME,
     yes: Yes = False,
     as_json: AsJson = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Read it, after --no-watch.")] = False,
 ) -> None:
     """Deliver to an agent, give it the MCP server, and learn from its history."""
     plan = connecting.plan_connection(
-        host=host_named(host), identifier=person, projects=project or (), watch=not no_watch
+        host=host_named(host),
+        identifier=person,
+        projects=project or (),
+        watch=False if no_watch else watch or None,
     )
     if dry_run:
         show(_shape(plan) | {"connected": False}, _described(plan), as_json)

@@ -29,8 +29,14 @@ HEADINGS = {
 ITEM_MARKER = re.compile(r" ?<!--\s*signoff:(?P<tag>[0-9a-f]{10})\.(?P<check>[0-9a-f]{6})\s*-->")
 _BULLET = re.compile(r"[-*+](?: |$)")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
-# Claude Code and Gemini CLI replace "@~/path" with that file's content.
-_FILE_IMPORT = re.compile(r"(?<!\S)@(?=[~/.])")
+# Claude Code and Gemini CLI replace "@path" with that file's content, after a space. Claude Code
+# also does so wherever Markdown begins a run of text, which is never inside a code span.
+_AT_SIGN = re.compile(
+    r"(?P<code>(?<![`\\])(`+)(?!`)[^\n]*?(?<!`)\2(?!`))"
+    r"|(?:(?<![^\s*_~`\[\])>|])|(?<=\\[^\w\s]))@(?=\S)"
+    r"|\\."
+)
+_AT_SIGN_IN_CODE = re.compile(r"(?<=\s)@(?=\S)")
 
 
 def digest(text: str, length: int) -> str:
@@ -47,13 +53,17 @@ def roll_of(tags: Iterable[str]) -> str:
 
 
 def escape(text: str) -> str:
-    """Stored text as it may stand in a block: it can't open a comment, so it can't be a marker."""
+    """Stored text as it may stand in a block: it can't be a marker, nor import a file."""
     text = _UNWRITABLE.sub("", "\n".join(text.splitlines()))
-    return _trimmed(_FILE_IMPORT.sub(r"\\@", text.replace("<!--", r"<\!--")))
+    return _trimmed(_AT_SIGN.sub(_without_import, text.replace("<!--", r"<\!--")))
+
+
+def _without_import(found: re.Match[str]) -> str:
+    return r"\@" if found[0] == "@" else _AT_SIGN_IN_CODE.sub(r"\\@", found[0])
 
 
 def unescape(text: str) -> str:
-    text = re.sub(r"(?<!\S)\\@(?=[~/.])", "@", text.replace(r"<\!--", "<!--"))
+    text = re.sub(r"\\@(?=\S)", "@", text.replace(r"<\!--", "<!--"))
     return re.sub(r"[\ud800-\udfff]", "\ufffd", text)
 
 

@@ -1,6 +1,7 @@
 """Skill folders that Signoff made. A ``.signoff`` file in each says so; no other is touched."""
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -8,8 +9,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-
-import yaml
 
 from bridge.targets.files.block import newline_of
 from bridge.targets.files.bullets import digest, tag_of
@@ -31,12 +30,13 @@ from bridge.targets.plan import (
     State,
     Step,
 )
+from learning.errors import InvalidError
 from learning.text.limits import NEWLINE
+from skills import document
 
 SKILL = "SKILL.md"
 DEED = ".signoff"
 _NAME = re.compile(r"(?=.{1,64}\Z)[^\W_]+(?:-[^\W_]+)*")
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---", re.DOTALL)
 #: What file managers leave in any folder that they have shown.
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _NO_DEED = (FileNotFoundError, NotADirectoryError, PermissionError, ValueError, TypeError)
@@ -58,11 +58,8 @@ class Deed:
 
 def name_of(text: str) -> str | None:
     """The name in a skill's front matter, if it is safe as the name of a folder."""
-    with suppress(yaml.YAMLError):
-        match = _FRONT_MATTER.match(_plain(text))
-        header = yaml.load(match[1], yaml.BaseLoader) if match else None
-        name = header.get("name") if isinstance(header, dict) else None
-        if isinstance(name, str) and _NAME.fullmatch(name):
+    with suppress(InvalidError):
+        if _NAME.fullmatch(name := document.parse(_plain(text)).name):
             return name
     return None
 
@@ -149,8 +146,9 @@ class _Planner:
         step = Step(str(folder / SKILL))
         foreign = folder not in self.owned and (folder.exists() or folder.is_symlink())
         theirs = _deed_of(folder) if foreign else None
-        by_another_target = theirs is not None and theirs.item == tag_of(entry.item)
-        if by_another_target or (foreign and entry.came_from(folder / SKILL)):
+        if theirs and theirs.item == tag_of(entry.item):
+            return self._share(folder, theirs, entry)
+        if foreign and entry.came_from(folder / SKILL) and os.path.isfile(folder / SKILL):  # noqa: PTH113
             outcome = Outcome(State.AT_SOURCE)
         elif foreign or folder in self.claimed:
             note = f"Another skill has the folder {name}. Rename one of the two."
@@ -167,6 +165,25 @@ class _Planner:
             self.claimed.add(folder)
         step.outcomes[entry.item] = outcome
         return step
+
+    def _share(self, folder: Path, deed: Deed, entry: Entry) -> Step:
+        """Another target made this item's folder, and may be gone. Unless the folder holds the
+        approved text or a person's edit, this target takes it over."""
+        try:
+            file = TextFile.read(folder / SKILL)
+        except DeliveryError as error:
+            return Step.failing(str(folder / SKILL), error, [entry])
+        check = _check(file.text)
+        if file.exists and (check == _check(entry.text) or check not in deed.checks):
+            return Step(str(folder / SKILL), {entry.item: Outcome(State.AT_SOURCE)})
+        self.claimed.add(folder)
+        return Step(
+            str(folder / SKILL),
+            {entry.item: Outcome(State.DELIVERED)},
+            before=file.text,
+            after=entry.text,
+            write=partial(_update, folder, replace(deed, target=self.tag), file, entry.text),
+        )
 
 
 def _plain(text: str) -> str:

@@ -119,3 +119,20 @@ def test_a_card_shows_nothing_of_another_persons_block_in_a_shared_file(
     item = pending(person, "fact", "Lives in Lisbon.")
     panel = web.get(reverse("item-writes", args=[item.pk])).text
     assert "Lisbon" in panel and "in Oslo" not in panel
+
+
+def test_a_history_stays_unread_after_adding_a_project_or_repairing(web, cli, home, say, run_jobs):
+    say(home, "I live in Lisbon.")
+    (home / "shop").mkdir()
+    url = reverse("connect", args=["claude-code"])
+    assert 'name="watch" checked' in web.get(url).text
+    added = web.post(url, {"project": "~/shop", "preview": ""})
+    assert "~/shop/" in added.text and 'name="watch">' in added.text
+    assert not Connection.objects.exists()
+    web.post(url, {"project": "~/shop"})
+    assert 'name="watch">' in web.get(url).text
+    cli.json("connect", "claude-code", "--yes")
+    run_jobs()
+    assert not Conversation.objects.exists()
+    cli.json("connect", "claude-code", "--watch", "--yes")
+    assert Conversation.objects.exists()

@@ -337,3 +337,21 @@ def test_hermes_can_rewrite_its_memory_around_the_block(runner, path):
     path.write_text("\n§\n".join([entries[1], "Likes coffee"]))
     target.sync()
     assert path.read_text() == "Likes coffee"
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("@README first, then @docs/own.md", r"\@README first, then \@docs/own.md"),
+        ("Read **@README** and [@NOTES](x)", r"Read **\@README** and [\@NOTES](x)"),
+        (r"`a`@README`b` \*@NOTES", r"`a`\@README`b` \*\@NOTES"),
+        ("Run `cat @README`", r"Run `cat \@README`"),
+        ("Mail ana@example.test @ noon about `@types/node`", None),
+    ],
+)
+def test_an_item_cannot_import_a_file(target, path, text, written):
+    target.sync(Entry("a", text, Topic.RULES))
+    assert f"- {written or text} <!--" in path.read_text()
+    edit(path, " <!--", " Twice. <!--")
+    target.sync(Entry("a", text, Topic.RULES))
+    assert target.edits == {"a": f"{text} Twice."}

@@ -63,7 +63,7 @@ def test_a_replacement_takes_over_the_name_in_one_run(target, root):
     assert "New." in (root / "release/SKILL.md").read_text()
 
 
-@pytest.mark.parametrize("name", ["../out", "a/b", ".", "''", "[1]", "a" * 65, '"a\\n"'])
+@pytest.mark.parametrize("name", ["../out", "a/b", ".", "''", "[1]", "a" * 65, '"a\\nb"'])
 def test_a_name_cannot_lead_out_of_the_folder(target, root, name):
     assert target.sync(skill(name=name)) == {"a": State.BLOCKED}
     assert tree(root.parents[1]) == {}
@@ -104,7 +104,10 @@ def test_a_deleted_skill_stays_deleted(target, root):
 
 def test_a_skill_is_not_written_over_the_one_that_it_was_read_from(target, root):
     (root / "release").mkdir(parents=True)
-    assert target.sync(skill(sources={root / "release/SKILL.md"})) == {"a": State.AT_SOURCE}
+    entry = skill(sources={root / "release/SKILL.md"})
+    assert target.sync(entry) == {"a": State.BLOCKED}
+    (root / "release/SKILL.md").write_text(entry.text)
+    assert target.sync(entry) == {"a": State.AT_SOURCE}
 
 
 class Crash(BaseException):
@@ -132,3 +135,28 @@ def test_a_crash_at_any_rename_is_not_taken_for_an_edit(target, root, monkeypatc
     assert not target.edits
     target.sync()
     assert tree(root.parents[1]) == {}
+
+
+@pytest.mark.parametrize(
+    "start", ["---\ndescription: Use it for: releases", "\ufeff\n---\ndescription: Use it."]
+)
+def test_whatever_front_matter_can_be_approved_is_delivered(target, root, start):
+    target.sync(skill())
+    entry = Entry("a", f"{start}\nname: release\n---\nTag it.\n", Topic.SKILLS)
+    assert target.sync(entry) == {"a": State.DELIVERED}
+    assert "description: Use it" in (root / "release/SKILL.md").read_text()
+
+
+@pytest.mark.parametrize("cleared", [True, False])
+def test_a_target_takes_over_the_folder_that_a_removed_one_left(
+    target, runner, root, made, cleared
+):
+    target.sync(skill())
+    (root / "release/notes.txt").write_text("Mine.")
+    if cleared:
+        target.sync()
+    heir = runner(partial(plan_skills, target="u", root=root, made=made))
+    assert heir.sync(skill(body="Newer.")) == {"a": State.DELIVERED}
+    assert "Newer." in (root / "release/SKILL.md").read_text()
+    heir.sync()
+    assert sorted(path.name for path in (root / "release").iterdir()) == [".signoff", "notes.txt"]
