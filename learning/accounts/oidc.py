@@ -27,13 +27,25 @@ def begin(request: HttpRequest) -> HttpResponse:
 
 def finish(request: HttpRequest) -> User:
     with _provider() as provider:
-        claims = provider.authorize_access_token(request).get("userinfo")
-    if not claims:
-        raise ForbiddenError(_("The provider did not say who you are."))
+        token = provider.authorize_access_token(request)
+        if not (claims := token.get("userinfo")):
+            raise ForbiddenError(_("The provider did not say who you are."))
+        is_thin = not {"email", "email_verified"} <= claims.keys()
+        if is_thin and provider.load_server_metadata().get("userinfo_endpoint"):
+            claims = _completed(claims, provider.userinfo(token=token))
     user = _user_for(claims)
     if not user.is_active:
         raise ForbiddenError(_("This account is switched off. Ask an admin."))
     return user
+
+
+def _completed(claims: Mapping[str, Any], userinfo: Mapping[str, Any]) -> dict[str, Any]:
+    """A provider may keep the address for its UserInfo endpoint (OIDC Core 5.4), whose answer
+    counts only if it is about the ID token's subject (5.3.2)."""
+    if userinfo.get("sub") != claims["sub"]:
+        raise ForbiddenError(_("The provider did not say who you are."))
+    # Both from one answer, or one address could borrow the verification of another.
+    return {**claims, **{name: userinfo.get(name, "") for name in ("email", "email_verified")}}
 
 
 @transaction.atomic
@@ -43,9 +55,9 @@ def _user_for(claims: Mapping[str, Any]) -> User:
     if account := Account.objects.filter(identity=identity).first():
         return account.user
     address = str(claims.get("email", ""))
-    if "@" not in address or claims.get("email_verified") is not True:
+    if "@" not in address or claims.get("email_verified") not in (True, "true"):
         raise ForbiddenError(_("The provider gave no verified e-mail address for you."))
-    user = User.objects.filter(username__iexact=address).first()
+    user = users.find_user(address)
     if user is None and conf.OIDC_OPEN():
         user = users.create_user(name=address, role=Role.MEMBER)
     if user is None or not Account.objects.filter(user=user, identity=None).update(

@@ -13,4 +13,5 @@ urlpatterns = [
     path("settings/language/", set_language, name="language"),
     path("people/users/", user_views.user_list, name="users"),
     path("people/users/<int:pk>/", user_views.user, name="user"),
+    path("people/users/<int:pk>/delete/", user_views.delete, name="user-delete"),
 ]

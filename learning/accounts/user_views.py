@@ -1,7 +1,7 @@
 """The admin's page of users."""
 
 from django import forms
-from django.contrib import messages
+from django.contrib import auth, messages
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,7 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from learning.accounts import conf, users
 from learning.accounts.access import Viewer, page
 from learning.accounts.models import Role
+from learning.errors import ForbiddenError
 from learning.people.models import Agent
+from learning.web.confirming import check_typed
 from learning.web.responses import paged
 
 
@@ -41,10 +43,14 @@ class ChangeForm(RoleForm):
 @page("GET", "POST", admin=True)
 def user_list(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     form = InviteForm(request.POST or None)
+    warning = ""
     if form.is_valid():
-        return _invite(request, viewer, users.create_user(**form.cleaned_data))
+        name = form.cleaned_data["name"]
+        warning = "" if request.POST.get("same_person") == name else users.handover_warning(name)
+        if not warning:
+            return _invite(request, viewer, users.create_user(**form.cleaned_data))
     rows = User.objects.select_related("account").prefetch_related("account__agents")
-    context = {"form": form, "page": paged(request, rows.order_by("username"))}
+    context = {"form": form, "warning": warning, "page": paged(request, rows.order_by("username"))}
     return render(request, "accounts/users.html", context, status=422 if form.is_bound else 200)
 
 
@@ -61,10 +67,26 @@ def user(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         users.change_user(user=found, actor=viewer.actor, **form.cleaned_data)
         messages.success(request, _("Saved “%s”") % found.username)
         return redirect("users")
-    return render(request, "accounts/user.html", {"form": form, "subject": found})
+    context = {"form": form, "subject": found, "theirs": theirs.person}
+    return render(request, "accounts/user.html", context)
+
+
+@page("POST", own_account=True)
+def delete(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
+    is_own = pk == viewer.user.pk
+    if not (viewer.is_admin or (is_own and viewer.person is None)):
+        raise ForbiddenError(_("Only an admin can do this."))
+    check_typed(request, str(_("delete")))
+    users.delete_user(user=get_object_or_404(User, pk=pk), actor=viewer.actor)
+    if is_own:
+        auth.logout(request)
+    messages.success(request, _("The login is deleted."))
+    return redirect("sign-in" if is_own else "users")
 
 
 def _invite(request: HttpRequest, viewer: Viewer, invited: User) -> HttpResponse:
     link = users.invitation(user=invited, actor=viewer.actor)
+    if invited == viewer.user:
+        auth.update_session_auth_hash(request, invited)
     context = {"subject": invited, "link": link, "days": conf.INVITATION_DAYS()}
     return render(request, "accounts/invited.html", context)

@@ -1,5 +1,7 @@
 """Signing in and out."""
 
+import time
+
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
@@ -13,11 +15,22 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from learning.accounts import conf, links, oidc, users
 from learning.accounts.access import Viewer, page
 
+# In the session: until when the password may be set without giving the old one.
+_VOUCHED_UNTIL = "vouched_until"
+
+
+class SignInForm(AuthenticationForm):
+    def clean_username(self) -> str:
+        """As it is stored, so that wrong passwords count against one name, however it is typed."""
+        typed: str = self.cleaned_data["username"]
+        user = users.find_user(typed)
+        return user.username if user else typed
+
 
 @login_not_required
 @require_http_methods(["GET", "POST"])
 def sign_in(request: HttpRequest) -> HttpResponse:
-    form = AuthenticationForm(request, request.POST or None)
+    form = SignInForm(request, request.POST or None)
     if form.is_valid():
         _log_in(request, form.get_user(), "password")
         wanted = request.GET.get("next", "")
@@ -35,6 +48,7 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "accounts/invitation.html")
     if user := links.redeem(secret):
         _log_in(request, user, "link")
+        request.session[_VOUCHED_UNTIL] = time.time() + 60 * conf.LINK_MINUTES()
         if is_invitation:
             user.set_unusable_password()
             user.save(update_fields=["password"])
@@ -66,10 +80,13 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 @page("GET", "POST", own_account=True)
 def password(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    form_class = PasswordChangeForm if viewer.user.has_usable_password() else SetPasswordForm
+    came_by_link = request.session.get(_VOUCHED_UNTIL, 0) > time.time()
+    needs_old = viewer.user.has_usable_password() and not came_by_link
+    form_class = PasswordChangeForm if needs_old else SetPasswordForm
     form = form_class(viewer.user, request.POST or None)
     if form.is_valid():
         auth.update_session_auth_hash(request, form.save())
+        request.session.pop(_VOUCHED_UNTIL, None)
         messages.success(request, _("Your password is set."))
         return redirect("inbox")
     status = 422 if form.is_bound else 200

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from learning.accounts.forgotten import Withheld
 from learning.audit import chain
 from learning.audit.actors import Actor, ActorKind
 from learning.audit.log import Action
@@ -25,8 +26,9 @@ class Writable(Protocol):
 def write(entries: QuerySet[Entry], out: Writable, actor: Actor) -> None:
     EXPORTED.record(actor)
     chain.extend()
-    users = User.objects.values_list("pk", "username")
-    names = {str(Actor(ActorKind.USER, str(pk))): name for pk, name in users}
+    users = list(User.objects.all())
+    names = {str(Actor(ActorKind.USER, str(user.pk))): user.username for user in users}
+    withheld = Withheld(users)
     # Without the byte order mark, Excel reads names in the system's legacy encoding.
     out.write("\ufeff")
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
@@ -37,7 +39,7 @@ def write(entries: QuerySet[Entry], out: Writable, actor: Actor) -> None:
             entry.at.isoformat(),
             entry.action,
             entry.actor,
-            names.get(entry.actor, ""),
+            "" if entry in withheld else names.get(entry.actor, ""),
             entry.person_ref,
             entry.item_ref,
             json.dumps(entry.details, sort_keys=True),

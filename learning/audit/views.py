@@ -2,14 +2,16 @@ from datetime import date
 
 from django import forms
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from learning.accounts.access import Viewer, page
+from learning.accounts.forgotten import Withheld
 from learning.audit import chain, spreadsheet
-from learning.audit.actors import ActorKind
+from learning.audit.actors import Actor, ActorKind
 from learning.audit.log import ACTIONS
 from learning.audit.models import Entry
 from learning.errors import ForbiddenError
@@ -73,7 +75,11 @@ def log(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         (entry, ACTIONS.get(entry.action), items.get(entry.item_ref), people.get(entry.person_ref))
         for entry in entries
     ]
-    return render(request, "audit/log.html", {"form": form, "page": entries, "rows": rows})
+    actors = {Actor.parse(entry.actor) for entry in entries}
+    users = [actor.id for actor in actors if actor.kind == ActorKind.USER and actor.id.isdigit()]
+    withheld = Withheld(User.objects.filter(pk__in=users))
+    context = {"form": form, "page": entries, "rows": rows, "withheld": withheld}
+    return render(request, "audit/log.html", context)
 
 
 @page("POST", own_account=True)

@@ -2,28 +2,32 @@
 
 import io
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
 from learning.accounts.access import administers
 from learning.audit.actors import Actor
 from learning.audit.log import Action
 from learning.conversations import formats
 from learning.conversations.models import Conversation
-from learning.conversations.storing import store
+from learning.conversations.storing import Stored, store
 from learning.conversations.transcript import Problem, Transcript
 from learning.errors import InvalidError
 from learning.hooks import Hook
 from learning.ids import new_id
-from learning.people import directory
+from learning.people import caches, directory
 from learning.people.agents import ensure_agent
+from learning.people.keys import ErasedError
 from learning.people.models import ME, Agent, Person
 
 IMPORTED = Action("conversations.imported", gettext_lazy("Imported conversations"))
@@ -64,7 +68,11 @@ class Report:
 
 @dataclass
 class Importer:
-    """``person`` and ``agent`` override what files say; ``default_person`` fills in for silence."""
+    """``person`` and ``agent`` override what files say; ``default_person`` fills in for silence.
+
+    Those two people are the only ones whom an import can bring back: one is named on purpose, and
+    the other is whoever imports. Nobody comes back who was forgotten after ``asked_at``.
+    """
 
     actor: Actor
     person: str = ""
@@ -74,6 +82,9 @@ class Importer:
     id: str = field(default_factory=new_id)
     report: Report = field(default_factory=Report)
     people: dict[str, Person] = field(default_factory=dict)
+    asked_at: datetime = field(default_factory=timezone.now)
+    _forgotten: set[str] = field(default_factory=set)
+    _withheld: Counter[str] = field(default_factory=Counter)
     _agents: dict[str, Agent] = field(default_factory=dict)
     _bytes_read: int = 0
 
@@ -98,6 +109,8 @@ class Importer:
                 self._add(found, name)
             if self.on_progress and not stream.closed:
                 self.on_progress(self._bytes_read + stream.tell())
+        if count := self._withheld.pop(name, 0):
+            self.report.skip(_of_the_forgotten(name, count))
         self._bytes_read += size
         if self.on_progress:
             self.on_progress(self._bytes_read)
@@ -118,36 +131,59 @@ class Importer:
         return administers(self.actor)
 
     def _add(self, transcript: Transcript, name: str) -> None:
+        identifier = self.person or transcript.person or self.default_person
         try:
-            person = self._person(self.person or transcript.person or self.default_person)
-            agent = self._agent(self.agent or transcript.agent or UNNAMED_AGENT)
+            added = self._store(transcript, identifier)
         except InvalidError as error:
             self.report.skip(Problem(name, str(error)))
             return
-        with transaction.atomic():
-            added = store(
-                transcript=transcript,
-                person=person,
-                agent=agent,
-                by_hand=self.actor.is_person,
-                from_elsewhere=self.actor.is_person and not self._by_admin,
-            )
-            if added.conversation and added.turns:
-                imported(added.conversation, self.id)
+        except (directory.ForgottenError, ErasedError):
+            self._forgotten.add(identifier)
+            if erased := self.people.pop(identifier, None):
+                caches.drop(erased.pk)
+            self._withheld[name] += 1
+            return
+        self._withheld[name] += added.withheld
         self.report.readable += 1
         self.report.conversations += added.created
         self.report.typed_turns += added.typed_turns
         self.report.tool_calls += added.tool_calls
         self.report.tool_errors += added.tool_errors
 
+    def _store(self, transcript: Transcript, identifier: str) -> Stored:
+        person = self._person(identifier)
+        agent = self._agent(self.agent or transcript.agent or UNNAMED_AGENT)
+        with transaction.atomic():
+            added = store(
+                transcript=transcript,
+                person=person,
+                agent=agent,
+                by_hand=self.actor.is_person,
+                by_others=not self._brings_back(identifier),
+                from_elsewhere=self.actor.is_person and not self._by_admin,
+            )
+            if added.conversation and added.turns:
+                imported(added.conversation, self.id)
+        return added
+
+    def _brings_back(self, identifier: str) -> bool:
+        return self.actor.is_person and identifier == (self.person or self.default_person)
+
     def _person(self, identifier: str) -> Person:
-        # Looked up once, so that an erasure during the import stops it instead of being undone.
+        """Looked up once. An erasure after that is met when the person's lock is taken."""
+        if identifier in self._forgotten:
+            raise directory.ForgottenError
         if identifier not in self.people:
-            self.people[identifier] = (
-                directory.start_again(identifier=identifier, actor=self.actor)
-                if self.actor.is_person
+            person = (
+                directory.start_again(
+                    identifier=identifier, actor=self.actor, asked_at=self.asked_at
+                )
+                if self._brings_back(identifier)
                 else directory.ensure_person(identifier)
             )
+            if directory.forgotten_since(identifier, self.asked_at):
+                raise directory.ForgottenError
+            self.people[identifier] = person
         return self.people[identifier]
 
     def _agent(self, name: str) -> Agent:
@@ -180,6 +216,18 @@ def files_under(paths: Iterable[Path]) -> Iterator[Path | Problem]:
 
 def size_of(files: Iterable[Path | Problem]) -> int:
     return sum(file.stat().st_size for file in files if isinstance(file, Path) and file.is_file())
+
+
+def _of_the_forgotten(name: str, count: int) -> Problem:
+    """The report outlives the import, so it names nobody."""
+    reason = ngettext(
+        "%d conversation is of a person who asked to be forgotten, or was erased. To bring it "
+        "back, they import it themselves, or are named in `signoff import --person`.",
+        "%d conversations are of people who asked to be forgotten, or were erased. To bring them "
+        "back, they import them themselves, or are named in `signoff import --person`.",
+        count,
+    )
+    return Problem(name, reason % count)
 
 
 def _unreadable(path: Path, error: OSError) -> Problem:

@@ -118,6 +118,8 @@ class ConversationTombstone(models.Model):
 class Import(Owned):
     """One import of an upload, files or a folder, with what it added and what it left out."""
 
+    # None for a file that a forgotten admin uploads for others.
+    person = models.ForeignKey("people.Person", models.CASCADE, null=True, related_name="+")  # type: ignore[assignment]
     label = SealedText()
     # Read by the job. An upload has none: its bytes are in its chunks.
     paths = SealedJSON(default=list)
@@ -137,6 +139,7 @@ class UploadChunk(Owned):
 
     privacy = Privacy.DERIVED
 
+    person = models.ForeignKey("people.Person", models.CASCADE, null=True, related_name="+")  # type: ignore[assignment]
     upload = models.ForeignKey(Import, models.CASCADE, related_name="chunks")
     position = models.PositiveIntegerField()
     data = SealedBytes()

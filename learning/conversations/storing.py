@@ -25,6 +25,9 @@ T = TypeVar("T")
 
 ROWS_AT_ONCE = 500
 TITLE_CHARS = 120
+# In these the sender makes up the conversation's id, and a turn is known only by that id and the
+# words so far. Two agents may well both have a "c1" that opens with "Hello".
+_IDS_OF_THE_SENDER = ("signoff", "openai", "anthropic", "otel")
 
 
 class PausedError(ConflictError):
@@ -42,6 +45,8 @@ class Stored:
     typed_turns: int = 0
     tool_calls: int = 0
     tool_errors: int = 0
+    # Some of it was left out for having been erased.
+    withheld: bool = False
 
 
 @Hook
@@ -58,16 +63,19 @@ def store(
     person: Person,
     agent: Agent,
     by_hand: bool = False,
+    by_others: bool = False,
     ended: bool = False,
     from_elsewhere: bool = False,
 ) -> Stored:
     """``by_hand`` is a person's own import, the only thing that brings back what was erased.
 
+    It does not with ``by_others``: the importer neither is this person nor has named them.
     With ``from_elsewhere``, the folder that it names is not looked up on this machine.
     """
-    if not by_hand:
-        if person.paused:
-            raise PausedError
+    if person.paused and not by_hand:
+        raise PausedError
+    brings_back, whole = by_hand and not by_others, transcript
+    if not brings_back:
         transcript = tombstones.after_cutoff(transcript, person)
     key = person.sealing_key()
     turns: dict[str, Turn] = {}
@@ -77,9 +85,15 @@ def store(
     with transaction.atomic():
         lock(person.pk)
         conversation = Conversation.objects.filter(person=person, lookup=lookup).first()
-        fresh, settled = _sort_out(person, turns, by_hand)
+        if transcript.format in _IDS_OF_THE_SENDER:
+            may_be_a_copy = by_hand and conversation is None and transcript.agent != agent.name
+            turns = _apart_from_other_agents(person, agent, turns, may_be_a_copy)
+        fresh, settled = _sort_out(person, turns)
+        erased = set() if brings_back else _erased_among(person, list(fresh))
+        fresh = {lookup: turn for lookup, turn in fresh.items() if lookup not in erased}
+        withheld = bool(erased) or transcript is not whole
         if conversation is None and not fresh:
-            return Stored()
+            return Stored(withheld=withheld)
         created = conversation is None
         conversation = conversation or _begin(transcript, person, agent, lookup)
         rows = [_row(conversation, n, *pair) for n, pair in enumerate(fresh.items())]
@@ -91,6 +105,7 @@ def store(
             typed_turns=sum(row.origin == Origin.TYPED for row in rows),
             tool_calls=sum(bool(row.status) for row in rows),
             tool_errors=sum(row.status == CallStatus.FAILED for row in rows + results),
+            withheld=withheld,
         )
         has_news = transcript.succeeded not in (None, conversation.succeeded)
         has_news |= transcript.headless and not conversation.headless
@@ -124,9 +139,35 @@ def _attributed(turns: list[Turn], person: Person) -> list[Turn]:
     ]
 
 
-def _sort_out(
-    person: Person, turns: dict[str, Turn], by_hand: bool
-) -> tuple[dict[str, Turn], dict[str, Turn]]:
+def _apart_from_other_agents(
+    person: Person, agent: Agent, turns: dict[str, Turn], may_be_a_copy: bool
+) -> dict[str, Turn]:
+    """A turn whose look-up another agent's has taken gets one of this agent's own.
+
+    But a file that is imported again under another agent's name, and adds nothing, counts once.
+    """
+    key = person.sealing_key()
+    own = {lookup: key.digest("turn of", agent.pk, lookup) for lookup in turns}
+    holders: dict[str, str] = {}
+    for lookups in in_batches([*own, *own.values()]):
+        known = StoredTurn.objects.filter(person=person, lookup__in=lookups)
+        holders.update(known.values_list("lookup", "conversation__agent"))
+    if may_be_a_copy and holders.keys() >= turns.keys():
+        return turns
+    used = holders.keys() | _erased_among(person, list(own.values()))
+    taken = {lookup for lookup, holder in holders.items() if holder != agent.pk}
+    return {
+        own[lookup] if lookup in taken or own[lookup] in used else lookup: turn
+        for lookup, turn in turns.items()
+    }
+
+
+def _erased_among(person: Person, lookups: list[str]) -> set[str]:
+    stones = TurnTombstone.objects.filter(person=person).values_list("lookup", flat=True)
+    return {lookup for batch in in_batches(lookups) for lookup in stones.filter(lookup__in=batch)}
+
+
+def _sort_out(person: Person, turns: dict[str, Turn]) -> tuple[dict[str, Turn], dict[str, Turn]]:
     """The turns that are new, and the stored calls whose results have now arrived."""
     fresh, settled = dict(turns), {}
     for lookups in in_batches(list(turns)):
@@ -135,10 +176,6 @@ def _sort_out(
             call = (turn := fresh.pop(lookup)).call
             if status == CallStatus.UNKNOWN and call and call.status is not CallStatus.UNKNOWN:
                 settled[lookup] = turn
-        if not by_hand:
-            deleted = TurnTombstone.objects.filter(person=person, lookup__in=lookups)
-            for lookup in deleted.values_list("lookup", flat=True):
-                fresh.pop(lookup, None)
     return fresh, settled
 
 

@@ -4,27 +4,49 @@ import io
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import timedelta
 from pathlib import Path
 from typing import IO, Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from learning.audit.actors import Actor
-from learning.conversations.importing import Importer, files_under, size_of
+from learning.conversations.importing import Importer, Report, files_under, size_of
 from learning.conversations.models import Import, UploadChunk
-from learning.jobs.models import Job, Queue
-from learning.jobs.queue import job
-from learning.people.models import Person
+from learning.conversations.transcript import Problem
+from learning.errors import ConflictError
+from learning.jobs import conf
+from learning.jobs.models import Job, JobState, Queue
+from learning.jobs.queue import NotYetError, job
+from learning.people import erasure
+from learning.people.directory import lock
+from learning.people.keys import ErasedError
+from learning.people.models import Person, Receipt
+from learning.people.scrubbing import scrub_soon
 
 CHUNK_BYTES = 1 << 20
 PROGRESS_SECONDS = 0.5
+# On a receipt's outstanding list.
+ENTRY = "uploads"
+# An upload that has no job after this many leases was cut off while it was being stored.
+LEASES_TO_ARRIVE = 10
 
 
 def start_upload(
-    *, file: IO[bytes], name: str, person: Person, agent: str, trusts_names: bool, actor: Actor
+    *,
+    file: IO[bytes],
+    name: str,
+    person: Person | None,
+    agent: str,
+    trusts_names: bool,
+    actor: Actor,
 ) -> Import:
+    """With no ``person``, the uploader is forgotten, and stays so unless the file is theirs."""
     upload = Import.objects.create(
         person=person, label=name, agent_name=agent, trusts_names=trusts_names, actor=str(actor)
     )
@@ -34,8 +56,9 @@ def start_upload(
             UploadChunk.objects.create(person=person, upload=upload, position=position, data=data)
             upload.size += len(data)
         with transaction.atomic():
-            upload.save(update_fields=["size"])
-            run_import.enqueue(person.pk, id=upload.pk)
+            if not Import.objects.filter(pk=upload.pk, finished_at=None).update(size=upload.size):
+                raise ConflictError(_discarded())
+            run_import.enqueue(upload.person_id, id=upload.pk)
     except Exception:
         upload.delete()
         raise
@@ -51,7 +74,7 @@ def start_folders(*, paths: Sequence[Path], label: str, person: Person, actor: A
     return started
 
 
-@job("conversations.import", _("Import conversations"), queue=Queue.EXTRACT)
+@job("conversations.import", gettext_lazy("Import conversations"), queue=Queue.EXTRACT)
 def run_import(run: Job, *, id: str) -> None:
     record = Import.objects.filter(pk=id, finished_at=None).first()
     if record is None:
@@ -68,12 +91,14 @@ def run_import(run: Job, *, id: str) -> None:
             run.progress(read, record.size)
 
     owner = record.person
+    own = owner.identifier if owner else _name_of(Actor.parse(record.actor))
     importer = Importer(
         actor=Actor.parse(record.actor),
-        person="" if record.trusts_names else owner.identifier,
+        person="" if record.trusts_names else own,
         agent=record.agent_name,
-        default_person=owner.identifier,
-        people={owner.identifier: owner},
+        default_person=own,
+        people={own: owner} if owner else {},
+        asked_at=record.created_at,
         on_progress=show,
     )
     if record.paths:
@@ -81,10 +106,77 @@ def run_import(run: Job, *, id: str) -> None:
     else:
         importer.read_stream(io.BufferedReader(_ChunkReader(record)), record.label)
     with transaction.atomic():
-        record.report = asdict(importer.finish())
-        record.read, record.finished_at = record.size, timezone.now()
-        record.save(force_update=True)
-        record.chunks.all().delete()
+        if owner is None and (owner := importer.people.get(own)):
+            # The file was theirs, so its name and report move under their key.
+            record.label, record.paths, record.person = record.label, record.paths, owner
+        if owner:
+            lock(owner.pk)
+        _finish(record, importer.finish())
+        for waiting in Job.objects.filter(name=clear.name, state=JobState.QUEUED):
+            clear.enqueue(None, **waiting.arguments)
+
+
+def _name_of(actor: Actor) -> str:
+    return User.objects.filter(pk=actor.id).values_list("username", flat=True).first() or ""
+
+
+def _finish(record: Import, report: Report) -> None:
+    record.report = asdict(report)
+    record.read, record.finished_at = record.size, timezone.now()
+    record.save(force_update=True)
+    record.chunks.all().delete()
+
+
+def _shared_uploads(receipt: Receipt) -> QuerySet[Import]:
+    """The raw files that may hold an erased person's words, under somebody else's key."""
+    return Import.objects.filter(trusts_names=True, finished_at=None, created_at__lte=receipt.at)
+
+
+@erasure.erasing.listen
+def _with_person(person: Person, receipt: Receipt) -> None:
+    if own := _shared_uploads(receipt).filter(person=person).count():
+        receipt.counts["unfinished_uploads"] = own
+    if _shared_uploads(receipt).exclude(person=person).exists():
+        receipt.outstanding[ENTRY] = _(
+            "Deleting an uploaded file that is still being read, and may hold their words. "
+            "None of them will be imported."
+        )
+        clear.enqueue(None, receipt=receipt.pk)
+
+
+@erasure.erased.listen
+def _clear_at_once(receipt: Receipt) -> None:
+    clear.run_now(None, receipt=receipt.pk)
+
+
+@job("conversations.clear", gettext_lazy("Delete uploads that may hold an erased person's words"))
+def clear(run: Job, *, receipt: str) -> None:
+    """An upload that is being read is left to finish, for the sake of the other people in it."""
+    uploads = _shared_uploads(Receipt.objects.get(pk=receipt))
+    lease = timedelta(seconds=conf.LEASE_SECONDS())
+    for record in uploads.all():
+        with transaction.atomic():
+            jobs = Job.objects.filter(name=run_import.name, arguments__id=record.pk)
+            states = set(jobs.select_for_update().values_list("state", flat=True))
+            is_young = timezone.now() - record.created_at < LEASES_TO_ARRIVE * lease
+            is_alive = states - {JobState.FAILED} or (is_young and not states and not record.size)
+            if not is_alive and uploads.filter(pk=record.pk).exists():
+                report = Report()
+                report.skip(Problem(record.label, _discarded()))
+                _finish(record, report)
+                jobs.delete()
+    if uploads.exists():
+        raise NotYetError(_("An uploaded file is still being read."), lease)
+    with transaction.atomic():
+        erasure.settle(receipt, ENTRY)
+        scrub_soon()
+
+
+def _discarded() -> str:
+    return _(
+        "It was deleted before it had been read whole, since it may hold the words of a person "
+        "who asked to be forgotten. Upload it again."
+    )
 
 
 class _ChunkReader(io.RawIOBase):
@@ -110,7 +202,9 @@ class _ChunkReader(io.RawIOBase):
             return 0
         position, start = divmod(self._offset, CHUNK_BYTES)
         if self._chunk is None or self._chunk.position != position:
-            self._chunk = self._upload.chunks.get(position=position)
+            self._chunk = self._upload.chunks.filter(position=position).first()
+        if self._chunk is None:
+            raise ErasedError
         data = self._chunk.data[start : start + len(buffer)]
         buffer[: len(data)] = data
         self._offset += len(data)

@@ -95,13 +95,17 @@ def _upload(request: HttpRequest, viewer: Viewer) -> None:
     if len(agent) > LONGEST_NAME or not agent.isprintable():
         raise InvalidError(_("An agent's name takes 1 to %d printable characters.") % LONGEST_NAME)
     chosen = viewer.chosen_person(request) and viewer.subject_to_act_for(request)
-    person = chosen or directory.start_again(identifier=viewer.identifier, actor=viewer.actor)
+    is_shared = viewer.is_admin and chosen is None
+    if is_shared and directory.is_forgotten(viewer.identifier):
+        person = None
+    else:
+        person = chosen or directory.start_again(identifier=viewer.identifier, actor=viewer.actor)
     for file in files:
         uploads.start_upload(
             file=file,
             name=file.name or _("upload"),
             person=person,
             agent=agent,
-            trusts_names=viewer.is_admin and chosen is None,
+            trusts_names=is_shared,
             actor=viewer.actor,
         )

@@ -1,7 +1,10 @@
 """The only module that talks to Apprise."""
 
 import logging
+import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -10,6 +13,15 @@ from learning.errors import InvalidError, SetupError
 
 # Apprise tells why a message failed only through a logger that all threads share.
 _one_at_a_time = threading.Lock()
+
+# These bots refuse a message with status 200 and a code in the body, which Apprise does not read.
+# By plugin: the fields that hold the code and the cause.
+_REFUSALS = {
+    "wecombot": ("errcode", "errmsg"),
+    "dingtalk": ("errcode", "errmsg"),
+    "feishu": ("code", "msg"),
+    "lark": ("code", "msg"),
+}
 
 
 class SendError(SetupError):
@@ -27,10 +39,48 @@ def send(url: str, title: str, body: str) -> None:
 
     capture: Any = apprise.LogCapture
     with _one_at_a_time, capture(level=logging.WARNING, fmt="%(message)s") as log:
-        sender = apprise.Apprise(_plugin(url))
-        if not sender.notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT):
+        plugin = _plugin(url)
+        with _refusals_raised(type(plugin).__module__):
+            sender = apprise.Apprise(plugin)
+            sent = sender.notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT)
+        if not sent:
             causes = log.getvalue().strip().splitlines()
             raise SendError(causes[0][:300] if causes else _("The service did not accept it."))
+
+
+class _Recorder:
+    """Stands in for ``requests`` in one plugin's module, since Apprise gives no reply back."""
+
+    def __init__(self, requests: Any) -> None:
+        self.requests = requests
+        self.replies: list[Any] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.requests, name)
+
+    def post(self, *arguments: Any, **options: Any) -> Any:
+        self.replies.append(self.requests.post(*arguments, **options))
+        return self.replies[-1]
+
+
+@contextmanager
+def _refusals_raised(module_name: str) -> Iterator[None]:
+    if (fields := _REFUSALS.get(module_name.rpartition(".")[2])) is None:
+        yield
+        return
+    module: Any = sys.modules[module_name]
+    recorder = module.requests = _Recorder(module.requests)
+    try:
+        yield
+    finally:
+        module.requests = recorder.requests
+    for reply in recorder.replies:
+        code = cause = None
+        with suppress(ValueError, TypeError):
+            code, cause = map(dict(reply.json()).get, fields)
+        if code not in (None, 0, "0"):
+            refusal = _("The service refused it, with code %(code)s: %(cause)s.")
+            raise SendError((refusal % {"code": code, "cause": cause})[:300])
 
 
 def _plugin(url: str) -> Any:

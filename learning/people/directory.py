@@ -1,5 +1,7 @@
 """Finding and creating people."""
 
+from datetime import datetime
+
 from django.db import IntegrityError, transaction
 from django.db.models import F
 from django.utils.translation import gettext as _
@@ -25,7 +27,7 @@ class ForgottenError(ConflictError):
         super().__init__(
             _(
                 "This person asked to be forgotten, so nothing is stored about them. They can "
-                "press “Start again” on My data, or import a conversation by hand."
+                "press “Start again” on My data, or be named in `signoff import --person`."
             )
         )
 
@@ -65,10 +67,20 @@ def ensure_person(identifier: str) -> Person:
         return _create(lookup_of(identifier), identifier)
 
 
+def forgotten_since(identifier: str, moment: datetime) -> bool:
+    """Whether or not they have started again."""
+    return Tombstone.objects.filter(lookup=lookup_of(identifier), cutoff__gte=moment).exists()
+
+
 @transaction.atomic
-def start_again(*, identifier: str, actor: Actor) -> Person:
-    """``ensure_person`` for a deliberate act, which ends the silence that follows an erasure."""
+def start_again(*, identifier: str, actor: Actor, asked_at: datetime | None = None) -> Person:
+    """``ensure_person`` for a deliberate act, which ends the silence that follows an erasure.
+
+    An act that takes time gives ``asked_at``, and an erasure that came after that stands.
+    """
     silent = Tombstone.objects.filter(lookup=lookup_of(identifier), started_again=False)
+    if asked_at:
+        silent = silent.filter(cutoff__lt=asked_at)
     was_silent = silent.update(started_again=True)
     person = ensure_person(identifier)
     if was_silent:

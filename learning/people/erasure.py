@@ -12,8 +12,9 @@ from learning.audit.log import Action
 from learning.errors import ForbiddenError
 from learning.hooks import Hook
 from learning.people import caches
-from learning.people.directory import lock
+from learning.people.directory import lock, lookup_of
 from learning.people.export import models_that_are
+from learning.people.keys import ErasedError
 from learning.people.models import Person, Receipt, Tombstone
 from learning.privacy import Privacy
 
@@ -30,6 +31,11 @@ def erasing(person: Person, receipt: Receipt) -> None:
 
 
 @Hook
+def asked(actor: Actor) -> None:
+    """Inside the transaction: this actor has erased a person."""
+
+
+@Hook
 def erased(receipt: Receipt) -> None:
     """After the commit: try the outside work at once. Its job retries whatever fails here."""
 
@@ -40,12 +46,20 @@ def finished(receipt: Receipt) -> None:
 
 
 def forget(*, person: Person, actor: Actor, cutoff: datetime | None = None) -> Receipt:
-    """``cutoff`` is for an erasure that is done again after a restore: the time of the first."""
+    """Asked twice, it gives the same receipt.
+
+    ``cutoff`` is for an erasure that is done again after a restore: the time of the first.
+    """
     if not actor.is_person:
         raise ForbiddenError(_("Only a person can ask for an erasure."))
     person_id = person.pk
     with transaction.atomic():
-        lock(person_id, whole=True)
+        try:
+            lock(person_id, whole=True)
+        except ErasedError:
+            if earlier := receipt_of(person_id):
+                return earlier
+            raise
         receipt = Receipt.objects.create(
             person_ref=person_id, counts=_count_rows(person), out_of_reach=_out_of_reach()
         )
@@ -56,10 +70,21 @@ def forget(*, person: Person, actor: Actor, cutoff: datetime | None = None) -> R
         Person.objects.filter(pk=person_id).update(wrapped_key=b"")
         Person.objects.filter(pk=person_id).delete()
         ERASED.record(actor, person=person_id, receipt=receipt.pk)
+        asked(actor)
     caches.drop(person_id)
     erased(receipt)
     finished(receipt)
     return Receipt.objects.get(pk=receipt.pk)
+
+
+def receipt_of(person_id: str) -> Receipt | None:
+    return Receipt.objects.filter(person_ref=person_id).first()
+
+
+def last_receipt(identifier: str) -> Receipt | None:
+    """Of the latest erasure of whoever had this name, unless a restore had to repeat it."""
+    cutoff = Tombstone.objects.filter(lookup=lookup_of(identifier)).values("cutoff")
+    return Receipt.objects.filter(at__in=cutoff).first()
 
 
 @transaction.atomic
@@ -86,6 +111,7 @@ def receipt_json(receipt: Receipt) -> dict[str, Any]:
         "counts": receipt.counts,
         "outstanding": list(receipt.outstanding.values()),
         "out_of_reach": receipt.out_of_reach,
+        "kept": receipt.kept,
         "checks": receipt.checks,
     }
 

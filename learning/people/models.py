@@ -148,4 +148,6 @@ class Receipt(Sealed):
     out_of_reach = SealedJSON(default=list)
     # What is still being retried, as {id: description}. Whoever adds an entry removes it.
     outstanding = SealedJSON(default=dict)
+    # What stays on purpose, and how to remove it.
+    kept = SealedJSON(default=list)
     checks = models.JSONField(default=dict)

@@ -22,11 +22,13 @@ def my_data(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     person = viewer.subject(request)
     items = viewer.visible(Item.objects.filter(person=person))
     counts = dict(items.values_list("kind").annotate(Count("pk")))
+    forgotten = person is None and directory.is_forgotten(viewer.identifier)
     context = {
         "person": person,
         "is_own": person == viewer.person,
         "in_charge": _is_in_charge(viewer, person),
-        "forgotten": person is None and directory.is_forgotten(viewer.identifier),
+        "forgotten": forgotten,
+        "receipt": erasure.last_receipt(viewer.identifier) if forgotten else None,
         "conversations": viewer.visible(Conversation.objects.filter(person=person)).count(),
         "kinds": [(kind, counts.get(kind.name, 0)) for kind in listed_kinds()],
     }
@@ -72,7 +74,12 @@ def pause(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @page("POST")
 def forget(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    person = _in_charge_of(request, viewer)
+    try:
+        person = _in_charge_of(request, viewer)
+    except NotFoundError:
+        if earlier := _receipt_for_repeat(request, viewer):
+            return redirect("receipt", earlier.pk)
+        raise
     check_typed(request, _("forget"))
     return redirect("receipt", erasure.forget(person=person, actor=viewer.actor).pk)
 
@@ -88,9 +95,16 @@ def start_again(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def receipt(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     """Its unguessable id is the permission: a receipt is about nobody who still exists."""
     found = get_object_or_404(Receipt, pk=pk)
+    is_own = viewer.person is None and found == erasure.last_receipt(viewer.identifier)
+    return receipt_response(request, found, "people/receipt.html", is_own=is_own)
+
+
+def receipt_response(
+    request: HttpRequest, found: Receipt, template: str, **context: object
+) -> HttpResponse:
     if "download" in request.GET:
         return JsonResponse(erasure.receipt_json(found), json_dumps_params={"indent": 1})
-    return render(request, "people/receipt.html", receipt_context(found))
+    return render(request, template, receipt_context(found) | context)
 
 
 def receipt_context(found: Receipt) -> dict[str, object]:
@@ -100,10 +114,20 @@ def receipt_context(found: Receipt) -> dict[str, object]:
         "turns": _("Turns"),
         "items": _("Items"),
         "jobs": _("Jobs"),
+        "tokens": _("Tokens"),
         "delivered_files": _("Delivered files"),
     }
     totals = [(label, found.counts.get(name, 0)) for name, label in headline.items()]
     return {"receipt": found, "totals": totals, "counts": counts}
+
+
+def _receipt_for_repeat(request: HttpRequest, viewer: Viewer) -> Receipt | None:
+    """The form was sent twice, and the first time erased the person whom it names."""
+    own = erasure.last_receipt(viewer.identifier)
+    pk = request.GET.get("person") or request.POST.get("person")
+    if not pk or (own and own.person_ref == pk):
+        return own
+    return erasure.receipt_of(pk) if viewer.is_admin and pk.isalnum() else None
 
 
 def _is_in_charge(viewer: Viewer, person: Person | None) -> bool:

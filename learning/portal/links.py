@@ -10,7 +10,8 @@ from django.utils.translation import gettext_lazy
 from learning.audit.actors import Actor
 from learning.audit.log import Action
 from learning.errors import ForbiddenError
-from learning.people.models import Person
+from learning.people import erasure
+from learning.people.models import Person, Receipt
 from learning.portal import conf
 from learning.web.address import base_url
 
@@ -36,9 +37,19 @@ def person_of(token: str) -> Person:
     try:
         return Person.objects.get(pk=_signer().unsign(token, max_age=_lifetime()))
     except (BadSignature, Person.DoesNotExist):
-        raise ForbiddenError(
-            _("This link has expired. Ask for a new one where you got it.")
-        ) from None
+        raise _expired() from None
+
+
+def receipt_behind(token: str) -> Receipt | None:
+    """Once its person is forgotten, a link opens their receipt, for good, and nothing else."""
+    try:
+        return erasure.receipt_of(_signer().unsign(token))
+    except BadSignature:
+        raise _expired() from None
+
+
+def _expired() -> ForbiddenError:
+    return ForbiddenError(_("This link has expired. Ask for a new one where you got it."))
 
 
 def _signer() -> TimestampSigner:

@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from learning.audit.actors import Actor, ActorKind
-from learning.errors import InvalidError
+from learning.errors import ForbiddenError, InvalidError, NotFoundError
 from learning.people import erasure
 from learning.people.models import Person
-from learning.people.views import export_response, receipt_context
-from learning.portal.links import person_of
+from learning.people.views import export_response, receipt_response
+from learning.portal.links import person_of, receipt_behind
 from learning.review import decisions, erasing
 from learning.review.kinds import KINDS, plain_errors
 from learning.review.listing import find_item
@@ -51,10 +51,23 @@ def download(request: HttpRequest, token: str) -> HttpResponse:
 @login_not_required
 @require_POST
 def forget(request: HttpRequest, token: str) -> HttpResponse:
-    person = person_of(token)
-    check_typed(request, _("forget"))
-    receipt = erasure.forget(person=person, actor=_actor(person))
-    return render(request, "portal/receipt.html", receipt_context(receipt))
+    try:
+        person = person_of(token)
+    except ForbiddenError:
+        if (found := receipt_behind(token)) is None:
+            raise
+    else:
+        check_typed(request, _("forget"))
+        found = erasure.forget(person=person, actor=_actor(person))
+    return receipt_response(request, found, "portal/receipt.html", token=token)
+
+
+@login_not_required
+@require_GET
+def receipt(request: HttpRequest, token: str) -> HttpResponse:
+    if (found := receipt_behind(token)) is None:
+        raise NotFoundError(_("There is no receipt, since nothing was erased."))
+    return receipt_response(request, found, "portal/receipt.html", token=token)
 
 
 def _own_items(person: Person) -> QuerySet[Item]:

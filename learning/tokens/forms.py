@@ -4,14 +4,21 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from learning.ids import ID_LENGTH, new_id
 from learning.people.agents import LONGEST_NAME
 from learning.people.directory import LONGEST_IDENTIFIER
 from learning.tokens.issuing import LONGEST_LABEL
 
 
 class _Form(forms.Form):
+    # The id of the token that this form makes, so that sending it again makes no second one.
+    once = forms.RegexField(
+        rf"\A[a-z0-9]{{{ID_LENGTH}}}\Z", required=False, initial=new_id, widget=forms.HiddenInput
+    )
+
     def __init__(self, data: Mapping[str, Any] | None = None) -> None:
         super().__init__(data, label_suffix="")
+        self.fields["once"].widget.attrs["id"] = f"once-{type(self).__name__}"
 
 
 class UserTokenForm(_Form):

@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from learning.audit.actors import Actor
 from learning.audit.log import Action
-from learning.errors import ForbiddenError, InvalidError, NotFoundError
+from learning.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from learning.ids import new_id
 from learning.people import agents, directory
 from learning.people.models import Agent, Person
 from learning.tokens.models import Token, TokenScope
@@ -34,8 +35,12 @@ def create_token(
     person: Person | None = None,
     scopes: Iterable[str] = (),
     label: str = "",
+    once: str = "",
 ) -> tuple[Token, str]:
-    """The row and the secret. With ``person``, the token reaches nobody else."""
+    """The row and the secret. With ``person``, the token reaches nobody else.
+
+    ``once`` becomes its id, so that a request which is repeated is refused.
+    """
     scopes = sorted(set(scopes))
     if not actor.is_person:
         raise ForbiddenError(_("Only a person can make a token."))
@@ -53,7 +58,8 @@ def create_token(
     if person:
         directory.lock(person.pk)
     secret = PREFIX + secrets.token_hex(24)
-    token = Token.objects.create(
+    token = Token(
+        id=once or new_id(),
         digest=digest_of(secret),
         ending=secret[-4:],
         label=label.strip(),
@@ -62,6 +68,12 @@ def create_token(
         person=person,
         scopes=scopes,
     )
+    try:
+        token.save(force_insert=True)
+    except IntegrityError:
+        raise ConflictError(
+            _("That token was made already, and is not shown again. If you lost it, revoke it.")
+        ) from None
     holder = {"agent": agent.pk} if agent else {"user": str(token.user_id)}
     CREATED.record(actor, person=token.person_id, item="", token=token.pk, **holder)
     return token, secret
@@ -76,6 +88,7 @@ def create_agent_token(
     scopes: Iterable[str] = (),
     label: str = "",
     learn: bool = False,
+    once: str = "",
 ) -> tuple[Token, str]:
     """By names, adding the agent and the person if they are new. ``learn`` starts every loop."""
     agent, _created = agents.ensure_agent(name=agent_name, actor=actor, learn=learn)
@@ -83,7 +96,9 @@ def create_agent_token(
         switches = dict.fromkeys(agents.LOOP_SWITCHES, True)
         agents.set_switches(agent=agent, switches=switches, actor=actor)
     person = directory.ensure_person(identifier) if identifier else None
-    return create_token(actor=actor, agent=agent, person=person, scopes=scopes, label=label)
+    return create_token(
+        actor=actor, agent=agent, person=person, scopes=scopes, label=label, once=once
+    )
 
 
 @transaction.atomic

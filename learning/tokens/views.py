@@ -31,8 +31,8 @@ def tokens(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if for_agent.is_valid():
         secret, for_agent = _create_for_agent(viewer, for_agent.cleaned_data), AgentTokenForm()
     elif for_user.is_valid():
-        label, for_user = for_user.cleaned_data["label"], UserTokenForm()
-        _token, secret = issuing.create_token(actor=viewer.actor, user=viewer.user, label=label)
+        cleaned, for_user = for_user.cleaned_data, UserTokenForm()
+        _token, secret = issuing.create_token(actor=viewer.actor, user=viewer.user, **cleaned)
     rows = _visible(viewer).select_related("agent", "user", "person")
     context = {
         "page": paged(
@@ -66,5 +66,6 @@ def _create_for_agent(viewer: Viewer, cleaned: dict[str, Any]) -> str:
         identifier=cleaned["bound_to"],
         scopes=[TokenScope.SEARCH] if cleaned["search"] else [],
         learn=cleaned["learn"],
+        once=cleaned["once"],
     )
     return secret

@@ -29,6 +29,7 @@ def forget(person: PersonName = ME, yes: Yes = False, as_json: AsJson = False) -
             f"  {'ok' if check['passed'] else 'FAILED':6} {check['claim']}"
             for check in receipt.checks.values()
         ),
+        *(f"Kept: {entry}" for entry in receipt.kept),
         "Out of Signoff's reach:",
         *(f"  {entry}" for entry in receipt.out_of_reach),
     ]

@@ -8,7 +8,7 @@ from learning.accounts.access import Viewer
 from learning.accounts.models import Role
 from learning.audit.actors import CLI
 from learning.people.agents import get_agent
-from signoff.cli.base import AsJson, command, show, subcommands
+from signoff.cli.base import AsJson, Yes, command, confirm, note, show, subcommands
 
 user = subcommands("user", "Invite users and set their roles.")
 
@@ -21,9 +21,21 @@ def invite(
     name: str, role: RoleName = Role.MEMBER.value, agents: Agents = None, as_json: AsJson = False
 ) -> None:
     """Add a user, and print the link with which they choose a password."""
+    warning = users.handover_warning(name)
     invited = users.create_user(name=name, role=role, agents=[*map(get_agent, agents or ())])
     link = users.invitation(user=invited, actor=CLI)
-    show({"user": name, "role": role, "link": link}, link, as_json)
+    if warning:
+        note(f"Warning: {warning} `signoff user delete` takes this invitation back.")
+    show({"user": name, "role": role, "link": link, "warning": warning or None}, link, as_json)
+
+
+@command("delete", user)
+def delete(name: str, yes: Yes = False, as_json: AsJson = False) -> None:
+    """Delete a login and its tokens. `signoff forget` erases what is stored about the person."""
+    found = users.get_user(name)
+    confirm(f"Delete the login “{found.username}”?", yes)
+    users.delete_user(user=found, actor=CLI)
+    show({"deleted": found.username}, f"Deleted the login “{found.username}”.", as_json)
 
 
 @command("set", user)

@@ -61,6 +61,7 @@ ADMINISTRATION = [
     Case("GET /people/users/$user/", ADMIN),
     Case("POST /people/users/$user/", ADMIN, {"role": "admin", "active": "on"}),
     Case("POST /people/users/$user/", ADMIN, {"invite": ""}),
+    Case("POST /people/users/$user/delete/", ADMIN, {"confirm": "delete"}),
     Case("POST /settings/tokens/", ADMIN, {"holder": "agent", "agent": "clinic", "learn": "on"}),
     Case("POST /settings/llm/", ADMIN, LLM),
     Case("POST /settings/llm/test/", ADMIN, {"url": ""}),
@@ -230,6 +231,8 @@ HER_LINK = [
 OTHER_LINKS = [
     Case("GET /me/$his_link/?person=$ana", EVERYONE),
     Case("GET /me/$his_link/export/?person=$ana", EVERYONE),
+    Case("GET /me/$her_link/receipt/", NONE),
+    Case("GET /me/$forged_link/receipt/", NONE),
     Case("POST /me/$his_link/", NONE, {"action": "approve", **WAITING}),
     Case("POST /me/$her_link/", NONE, {"action": "erase", "item": "$skill", **ERASE}),
     *(

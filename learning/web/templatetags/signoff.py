@@ -76,6 +76,7 @@ def actor_name(context: RequestContext, stored: str) -> str:
         actor, found = Actor.parse(stored), None
         if actor.kind == ActorKind.USER and actor.id.isdigit():
             found = User.objects.filter(pk=actor.id).values_list("username", flat=True).first()
+            found = found or gettext("A deleted user")
         elif actor.kind == ActorKind.AGENT:
             found = Agent.objects.filter(pk=actor.id).values_list("name", flat=True).first()
         names[stored] = found or str(ActorKind(actor.kind).label)

@@ -20,6 +20,7 @@ class Provider(HTTPServer):
         self.issuer = f"http://127.0.0.1:{self.server_port}"
         self.key = ECKey.generate_key("P-256", {"kid": "1"})
         self.grants = {}
+        self.userinfo = None
 
     def consent(self, authorization_url, claims, key=None):
         """The person agrees at the provider. Gives the address that they are sent back to."""
@@ -42,6 +43,12 @@ class Endpoints(BaseHTTPRequestHandler):
             "jwks_uri": f"{issuer}/keys",
             "id_token_signing_alg_values_supported": ["ES256"],
         }
+        if self.server.userinfo:
+            discovery["userinfo_endpoint"] = f"{issuer}/userinfo"
+        if self.path == "/userinfo":
+            allowed = self.headers["Authorization"] == "Bearer a"
+            self.answer(*((200, self.server.userinfo) if allowed else (401, {})))
+            return
         keys = {"keys": [self.server.key.as_dict(private=False)]}
         self.answer(200, keys if self.path == "/keys" else discovery)
 
