@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
+from learning.calls import details
 from learning.errors import InvalidError
 from skills import conf
-from skills.mining import details
 
 MAX_NAME = 64
 MAX_PUBLISHED_DESCRIPTION = 1024

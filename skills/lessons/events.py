@@ -8,12 +8,12 @@ from typing import Annotated, Self
 from django.utils.translation import gettext as _
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
+from learning.calls import details, errors
 from learning.conversations.storing import PausedError
 from learning.errors import ConflictError
 from learning.ids import new_id
 from learning.people.models import Agent, Loop, Person, Project
 from skills.lessons import jobs, recording
-from skills.mining import details, errors
 from skills.signals import corrections, wishes
 from skills.signals.reading import BEST_RATING
 from skills.signals.signal import Advice, Signal, SignalType, Topic

@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from learning.audit.actors import SYSTEM
+from learning.calls.vocabulary import purpose_of
 from learning.people.models import Person
 from learning.review import proposing, revising
 from learning.review.citing import Citation
@@ -16,7 +17,6 @@ from learning.review.sources import Source
 from learning.review.states import LIVE, State
 from skills.lessons.kind import KIND, LessonPayload
 from skills.library.proposing import skills_in
-from skills.mining.vocabulary import purpose_of
 from skills.signals import patterns
 from skills.signals.patterns import Lesson, LessonType
 from skills.signals.signal import Signal, Topic

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from learning.audit.actors import SYSTEM
+from learning.calls.steps import reference
 from learning.conversations import removal
 from learning.conversations.models import Conversation
 from learning.conversations.transcript import Turn
@@ -27,7 +28,6 @@ from skills import conf
 from skills.library import amending
 from skills.library.kind import KIND, Skill
 from skills.library.models import Sighting, Trace
-from skills.mining.steps import reference
 from skills.signals import corrections
 from skills.signals.usage import Trouble, Usage, usages
 

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from learning.calls import vocabulary
 from learning.conversations.roles import Role, role_of_tool
 from learning.conversations.transcript import Transcript
 from skills import conf
-from skills.mining import requests, scoring, sequences, templates, vocabulary
+from skills.mining import requests, scoring, sequences, templates
 from skills.mining.runs import Run, runs_of
 from skills.mining.templates import Use
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from learning.calls.steps import Step, reference, steps_of
 from learning.conversations import tasks
 from learning.conversations.roles import Role
 from learning.conversations.tasks import Task
 from learning.conversations.transcript import Origin, Transcript, Turn
 from skills.mining import loading, requests, scoring
-from skills.mining.steps import Step, reference, steps_of
 from skills.mining.templates import Use, use_of
 
 _MAX_USES = 400

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from learning.calls.steps import Step
 from learning.conversations.tasks import Task
 from learning.conversations.transcript import Turn
 from learning.text.served import without_served
 from skills import conf
-from skills.mining.steps import Step
 
 _STEPS_OF_A_WAY_AROUND = 3
 _KEEP = re.compile(

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from learning.calls import details, vocabulary
+from learning.calls.steps import Step
 from learning.conversations.roles import Role, words_of
 from learning.text.shell import Command, unquote
-from skills.mining import details, vocabulary
-from skills.mining.steps import Step
 
 _MAX_VALUE = 120
 _MAX_PARTS = 24

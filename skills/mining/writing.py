@@ -2,9 +2,9 @@
 
 import re
 
+from learning.calls import details, vocabulary
 from learning.conversations.roles import Role, words_of
 from skills import conf, document
-from skills.mining import details, vocabulary
 from skills.mining.procedures import Instruction, Procedure
 
 _RUNNER_WORDS = re.compile(

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from learning.calls import details, errors, vocabulary
+from learning.calls.details import code
+from learning.calls.steps import Step, reference
 from learning.conversations.roles import Role, words_of
 from learning.conversations.transcript import CallStatus
-from skills.mining import details, errors, scoring, templates, vocabulary
-from skills.mining.details import code
-from skills.mining.steps import Step, reference
+from skills.mining import scoring, templates
 from skills.signals import changes, recoveries
 from skills.signals.signal import Advice, Signal, SignalType, Topic
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from learning.calls import details, errors
+from learning.calls.details import code
+from learning.calls.steps import Step, reference
 from learning.conversations.roles import Role, words_of
-from skills.mining import details, errors, templates
-from skills.mining.details import code
-from skills.mining.steps import Step, reference
+from skills.mining import templates
 from skills.signals.signal import Advice
 
 _MAX_PREREQUISITES = 2

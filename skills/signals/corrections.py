@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from learning.calls import details, vocabulary
+from learning.calls.details import code
+from learning.calls.steps import Step, reference, steps_of
 from learning.conversations.roles import Role, role_of_tool
 from learning.conversations.tasks import command_of
 from learning.conversations.transcript import CallStatus, Origin, Turn
 from learning.text.served import without_served
-from skills.mining import details, scoring, templates, vocabulary
-from skills.mining.details import code
-from skills.mining.steps import Step, reference, steps_of
+from skills.mining import scoring, templates
 from skills.signals import phrases
 from skills.signals.signal import Advice, Signal, SignalType, Topic
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from learning.calls import vocabulary
+from learning.calls.details import code
 from learning.conversations.transcript import Transcript
 from learning.trust.wilson import Tally
 from skills import conf
-from skills.mining import vocabulary
-from skills.mining.details import code
 from skills.signals import wishes
 from skills.signals.reading import signals_of
 from skills.signals.signal import Advice, Signal, Topic

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from learning.calls.steps import Step, reference, steps_of
 from learning.conversations import tasks
 from learning.conversations.roles import Role
 from learning.conversations.tasks import Task
 from learning.conversations.transcript import CallStatus, Origin, Transcript
 from skills.mining import scoring
-from skills.mining.steps import Step, reference, steps_of
 from skills.signals import approaches, corrections, recoveries, wishes
 from skills.signals.signal import Signal, SignalType
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from learning.calls import details, errors, vocabulary
+from learning.calls.details import code
+from learning.calls.steps import Step, reference
 from learning.conversations.roles import Role
-from skills.mining import details, errors, scoring, templates, vocabulary
-from skills.mining.details import code
-from skills.mining.steps import Step, reference
+from skills.mining import scoring, templates
 from skills.signals import changes
 from skills.signals.signal import Advice, Signal, SignalType, Topic
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from learning.calls import details
+from learning.calls.details import code
+from learning.calls.steps import Step, reference, steps_of
 from learning.conversations import tasks
 from learning.conversations.tasks import Task
 from learning.conversations.transcript import Origin, Transcript, Turn
-from skills.mining import details, loading
-from skills.mining.details import code
-from skills.mining.steps import Step, reference, steps_of
+from skills.mining import loading
 from skills.signals import corrections, reading, recoveries
 from skills.signals.signal import Signal
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from learning.calls import details
+from learning.calls.steps import reference
 from learning.conversations.roles import words_of
 from learning.conversations.transcript import Origin, Turn
-from skills.mining import details
-from skills.mining.steps import reference
 from skills.signals.signal import Signal, SignalType, Topic
 
 _MAX_REPLY = 700

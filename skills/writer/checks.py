@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from learning.calls import details
+from learning.calls.steps import Step
 from learning.errors import InvalidError
 from learning.text import shell
 from skills import document
-from skills.mining import details
-from skills.mining.steps import Step
 from skills.writer import conf
 from skills.writer.drafts import Draft, DraftStep, Existing
 from skills.writer.proof import Proof, Verdict

@@ -8,11 +8,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from learning.calls.steps import Step
 from learning.conversations.tasks import command_of
 from learning.conversations.transcript import CallStatus, Origin, Turn
 from learning.llm.prompts import Prompt
 from skills.document import Document
-from skills.mining.steps import Step
 from skills.writer import conf
 
 PROMPT = Prompt(Path(__file__).with_name("write_skill.txt"))

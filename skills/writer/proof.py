@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from enum import Enum
 
+from learning.calls.steps import Step
 from learning.conversations.tasks import command_of
 from learning.conversations.transcript import CallStatus
 from learning.text import shell
-from skills.mining.steps import Step
 
 # Angle brackets are redirections to a shell, so a placeholder is swapped for this before reading.
 _BLANK = "\ue000"

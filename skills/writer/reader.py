@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.translation import gettext, gettext_lazy
 
 from learning.audit.actors import SYSTEM
+from learning.calls.steps import steps_of
 from learning.conversations import tasks
 from learning.conversations.models import Conversation
 from learning.conversations.transcript import Transcript, Turn
@@ -23,7 +24,6 @@ from skills.library.kind import Skill
 from skills.mining import procedures
 from skills.mining.procedures import Instruction, Procedure
 from skills.mining.runs import Run, runs_of
-from skills.mining.steps import steps_of
 from skills.writer import checks, drafts
 from skills.writer.drafts import Existing
 

@@ -3,10 +3,10 @@ import random
 import pytest
 import skills_ref
 
+from learning.calls.steps import steps_of
 from learning.conversations import tasks
 from skills import document
 from skills.mining import procedures, scoring, writing
-from skills.mining.steps import steps_of
 from tests.skills.history import agent, edit, harness, sh, talk, task, tool, you
 
 

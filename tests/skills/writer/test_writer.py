@@ -2,11 +2,11 @@ import pytest
 from skills_ref import validate
 
 from learning.audit.actors import CLI
+from learning.calls.steps import steps_of
 from learning.conversations.transcript import CallStatus, Origin, ToolCall, Turn
 from learning.jobs.models import Job
 from learning.review import decisions
 from learning.review.models import Item
-from skills.mining.steps import steps_of
 from skills.writer import checks
 from skills.writer.drafts import Draft
 from skills.writer.proof import Proof, Verdict

@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from learning.calls import errors, vocabulary
 from learning.conversations.roles import Role, role_of_tool
 from learning.conversations.tasks import command_of
 from learning.conversations.transcript import CallStatus, ToolCall, Turn
 from learning.text import shell
-from skills.mining import errors, vocabulary
 
 _WORK = frozenset({Role.ROUTINE, Role.STOCK, Role.LOOKUP, Role.ACTION})
 _MAX_COMMANDS = 40

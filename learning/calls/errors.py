@@ -3,7 +3,7 @@
 import json
 import re
 
-from skills.mining import details
+from learning.calls import details
 
 _HEAD = _TAIL = 4000
 _MAX_SIGNATURE = 160
