@@ -5,12 +5,13 @@ by its folder's name. A history often comes from another machine, or from a work
 been removed, so the usual layouts of worktrees are also recognised from the path alone.
 """
 
+import glob
 import hashlib
-import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from learning.conversations import homes
 from learning.conversations.transcript import Transcript
 
 # Each captures the main checkout's path, or at least a path that ends in its name.
@@ -29,14 +30,14 @@ _REMOTE = re.compile(r"(?:[a-z][\w+.-]*://)?(?:[^/]*@)?([^/:@]{2,})(?::\d+(?=/))
 _REMOTE_SECTION = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
 _MAX_PATH = 4096
 
-# For each agent: the variable that moves its folder, that folder's usual place, and its files.
+# Each agent's files, under its own folder.
 _HISTORIES = {
-    "claude-code": ("CLAUDE_CONFIG_DIR", ".claude", ("projects/**/*.jsonl",)),
-    "codex": ("CODEX_HOME", ".codex", ("sessions/**/rollout-*", "archived_sessions/rollout-*")),
-    "gemini-cli": ("", ".gemini", ("tmp/*/chats/**/*.json", "tmp/*/chats/**/*.jsonl")),
-    "hermes": ("HERMES_HOME", ".hermes", ("state.db", "sessions/session_*.json")),
-    "openclaw": ("OPENCLAW_STATE_DIR", ".openclaw", ("agents/*/sessions/*.jsonl*",)),
-    "pi": ("PI_CODING_AGENT_DIR", ".pi/agent", ("sessions/**/*.jsonl",)),
+    "claude-code": ("projects/**/*.jsonl",),
+    "codex": ("sessions/**/rollout-*", "archived_sessions/rollout-*"),
+    "gemini-cli": ("tmp/*/chats/**/*.json", "tmp/*/chats/**/*.jsonl"),
+    "hermes": ("state.db", "sessions/session_*.json"),
+    "openclaw": ("agents/*/agent/openclaw-agent.sqlite", "agents/*/sessions/*.jsonl*"),
+    "pi": ("sessions/**/*.jsonl",),
 }
 
 
@@ -59,10 +60,11 @@ class History:
 
 def history_of(host: str) -> History | None:
     """None for an agent whose history can't be read where it lies."""
-    if host not in _HISTORIES:
-        return None
-    variable, default, patterns = _HISTORIES[host]
-    return History(Path(os.environ.get(variable) or Path.home() / default).expanduser(), patterns)
+    if host == "opencode":
+        database = homes.opencode_database()
+        # A build from another release channel has a database of its own.
+        return History(database.parent, (glob.escape(database.name), "opencode-*.db"))
+    return History(homes.home_of(host), _HISTORIES[host]) if host in _HISTORIES else None
 
 
 def project_of(transcript: Transcript) -> ProjectRef | None:

@@ -39,7 +39,9 @@ class Turn:
 
     ``key`` names the original message among all of a person's conversations: it is the same
     when the file is read again, has grown, or is replayed in a fork, and differs otherwise.
-    ``sender`` is set where several people share a conversation. ``id`` is set once it is stored.
+    ``sender`` is set where several people share a conversation. ``cwd`` is the folder that the
+    agent was in, where that is recorded. ``id``, and the id of the ``project`` that this folder
+    belongs to, are set once it is stored.
     """
 
     key: str
@@ -49,6 +51,8 @@ class Turn:
     call: ToolCall | None = None
     sender: str = ""
     id: str = ""
+    cwd: str = ""
+    project: str = ""
 
 
 @dataclass(slots=True)

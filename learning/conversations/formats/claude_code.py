@@ -60,7 +60,7 @@ class Reader:
             yield from session.thread.part()
             if len(self._sessions) > _MAX_OPEN_SESSIONS:
                 yield from self._sessions.pop(next(iter(self._sessions))).thread.rest()
-        elif "role" in mapping(record.get("message")):
+        elif "role" in mapping(record.get("message")) and _is_in_thread(record):
             # New types of bookkeeping appear with every version. Only a lost message is news.
             raise InvalidError("This message is of a type that Signoff does not know.")
 
@@ -101,6 +101,7 @@ class _Session:
     def add(self, kind: str, record: Json) -> None:
         transcript = self.thread.transcript
         transcript.cwd = transcript.cwd or string(record.get("cwd"))
+        self.thread.cwd = string(record.get("cwd")) or self.thread.cwd
         at = moment(record.get("timestamp"))
         if kind == "queue-operation":
             self._queue_operation(record, at)
@@ -247,6 +248,11 @@ class _Session:
         # A fork copies the attachment but not the queue records, so the key rests on neither.
         texts = (text for _, text in pieces)
         self.thread.hear(digest("queued", self._last_prompt, *texts), pieces, at)
+
+
+def _is_in_thread(record: Json) -> bool:
+    """A logged request repeats messages, but has no place of its own in the conversation."""
+    return "uuid" in record or "parentUuid" in record
 
 
 def _from_person(record: Json) -> bool:

@@ -103,6 +103,8 @@ class _Rollout:
     def add(self, kind: str, payload: Json, at: datetime | None) -> Iterator[Transcript]:
         if kind == "turn_context" or payload.get("type") == "task_started":
             yield from self._begin_turn(identifier(payload.get("turn_id")))
+        if kind == "turn_context":
+            self._thread.cwd = string(payload.get("cwd"))
         paused = at and self._last_written and at - self._last_written > _REPLAY_GAP
         if self._replaying and paused and not self._turn_started:
             yield from self._end_replay()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO
 
-from learning.conversations.formats import conf, hermes_db
+from learning.conversations.formats import conf, databases, gemini_folders, sqlite
 from learning.conversations.formats.decoding import decoder_for
 from learning.conversations.formats.detection import UNKNOWN_FORMAT, conversations
 from learning.conversations.formats.records import Records, SourceError
@@ -22,6 +22,11 @@ _MAX_DEPTH = 2
 # Small files can compress to any degree and do no harm.
 _ALWAYS_ALLOWED = 16 * conf.MEGABYTE
 _DAMAGED = "The archive is damaged or cut off. Download or copy it again."
+_SQLITE_PARTS = (".db-wal", ".db-shm", ".sqlite-wal", ".sqlite-shm")
+_LOG_APART = (
+    "This log holds a database's latest changes, and can't be read apart from it. "
+    "Import the database from its folder with `signoff import`."
+)
 _READ_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, gzip.BadGzipFile)
 
 Results = Iterator[Transcript | Problem]
@@ -58,7 +63,11 @@ def read_file(stream: IO[bytes], name: str) -> Results:
     except OSError as error:
         yield Problem(name, _unreadable(error))
     else:
-        yield from _contents(stream, name, _Allowance(size), depth=0)
+        file = sqlite.path_of(stream)
+        for found in _contents(stream, name, _Allowance(size), depth=0):
+            if file and isinstance(found, Transcript) and found.format == "gemini-cli":
+                gemini_folders.complete(found, file)
+            yield found
 
 
 def _contents(stream: IO[bytes], name: str, allowance: _Allowance, depth: int) -> Results:
@@ -72,7 +81,11 @@ def _contents(stream: IO[bytes], name: str, allowance: _Allowance, depth: int) -
         elif head.startswith((_GZIP, _ZSTD)):
             yield from _json(_inflated(stream, head, allowance), name)
         elif head.startswith(_SQLITE):
-            yield from conversations(hermes_db.sessions(stream), name)
+            yield from databases.read(stream, name)
+        elif name.endswith(_SQLITE_PARTS):
+            # Where they lie beside their database, SQLite has read them with it.
+            if name.endswith("-wal") and head and not sqlite.path_of(stream):
+                yield Problem(name, _LOG_APART)
         else:
             yield from _json(stream.read, name)
     except SourceError as error:

@@ -16,6 +16,7 @@ from learning.conversations.formats import (
     hermes,
     message_list,
     openai_chat,
+    opencode,
     otel,
     own,
     pi,
@@ -34,6 +35,7 @@ FORMATS = (
     codex.FORMAT,
     pi.FORMAT,
     gemini_cli.FORMAT,
+    opencode.FORMAT,
     chatgpt.FORMAT,
     claude_ai.FORMAT,
     atif.FORMAT,
@@ -58,7 +60,9 @@ _RECORDS_TO_DECIDE = 500
 _MAX_PROBLEMS = 100
 
 
-def conversations(records: Iterable[Record | Flaw], path: str) -> Iterator[Transcript | Problem]:
+def conversations(
+    records: Iterable[Record | Flaw], path: str, *, may_be_empty: bool = False
+) -> Iterator[Transcript | Problem]:
     """Everything in one file. There is always a transcript, or a problem that says why not."""
     found = problems = 0
     last: Problem | None = None
@@ -72,7 +76,7 @@ def conversations(records: Iterable[Record | Flaw], path: str) -> Iterator[Trans
     if last:
         more = f"{problems - _MAX_PROBLEMS:,} more records were left out."
         yield Problem(path, f"{more} The last of them: {last.reason}", last.line)
-    if not found and not problems:
+    if not (found or problems or may_be_empty):
         yield Problem(path, "The file holds no messages.")
 
 
@@ -139,14 +143,16 @@ class _File:
             yield Problem(self._path, f"{subject} left out: {reason}.")
 
     def _decline(self, head: list[Record | Flaw]) -> Iterator[Problem]:
-        if head and isinstance(head[0], Flaw) and head[0].looks_like_json:
+        if head and isinstance(head[0], Flaw) and not head[0].line:
+            yield Problem(self._path, head[0].reason)
+        elif head and isinstance(head[0], Flaw) and head[0].looks_like_json:
             yield Problem(self._path, f"{head[0].reason} {_KNOWN}", head[0].line)
         elif head:
             yield Problem(self._path, UNKNOWN_FORMAT)
 
     def _take(self, record: Record | Flaw) -> Iterator[Transcript | Problem]:
         if isinstance(record, Flaw):
-            yield Problem(self._path, record.reason, record.line)
+            yield Problem(self._path, record.reason, record.line or None)
             return
         in_log = self._format is not None and self._format.is_log
         found = self._format if in_log and isinstance(record.value, dict) else None

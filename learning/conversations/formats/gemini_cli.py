@@ -14,7 +14,6 @@ from learning.conversations.formats.values import (
     moment,
     objects,
     output_of,
-    sequence,
     string,
     text_of,
 )
@@ -39,6 +38,8 @@ class Reader:
         self._thread: Thread | None = None
         self._messages: dict[str, Json] = {}
         self._human = True
+        self._said: set[str] = set()
+        self._copying = False
         self._size = 0
 
     def feed(self, record: Json) -> Iterator[Transcript]:
@@ -57,22 +58,38 @@ class Reader:
     def finish(self) -> Iterator[Transcript]:
         if self._thread:
             yield from self._write(self._thread, keep=0)
-        self._thread = None
+        self._thread, self._said, self._copying = None, set(), False
 
     def _title(self) -> str:
         return self._thread.transcript.title if self._thread else ""
 
     def _replay(self, record: Json, listed: list[Json]) -> None:
-        # A list that replaces the history adds to it here: what compression drops was still said.
+        # What compression drops, by `removeIds` or by a list that replaces all, was still said.
         for message in [record] if record.get("type") in _TYPES else listed:
             name = identifier(message.get("id")) or digest(len(self._messages), message)
-            self._messages[name] = message
-            self._size += len(str(message))
+            if name in self._messages or not self._is_copy(message):
+                self._messages[name] = message
+                self._size += len(str(message))
+        self._copying &= not {"$set", "$patch"} & record.keys()
         if (target := identifier(record.get("$rewindTo"))) in self._messages:
             while self._messages.popitem()[0] != target:
                 pass
-        for removed in sequence(mapping(record.get("$patch")).get("removeIds")):
-            self._messages.pop(identifier(removed), None)
+
+    def _is_copy(self, message: Json) -> bool:
+        """Compression writes a summary, and then the latest messages again under new ids."""
+        kind, text = message.get("type"), text_of(message.get("content"))
+        if kind == "user" and _is_summary(text):
+            self._copying = True
+            return False
+        words = wrappers.typed_in(wrappers.split([text])) if kind == "user" else text.strip()
+        gist = digest(kind, words)
+        # A reply that the model gave has its name or its calls, which a copy lacks.
+        is_own = "model" in message or "toolCalls" in message
+        if self._copying and not is_own and (gist in self._said or not words or kind != "user"):
+            return True
+        self._copying = False
+        self._said.add(gist)
+        return False
 
     def _write(self, thread: Thread, keep: int) -> Iterator[Transcript]:
         for name in list(self._messages)[: len(self._messages) - keep]:
@@ -84,7 +101,9 @@ class Reader:
     def _add(self, thread: Thread, name: str, message: Json) -> None:
         kind, at = message.get("type"), moment(message.get("timestamp"))
         text = text_of(message.get("content"))
-        if kind == "user":
+        if kind == "user" and _is_summary(text):
+            thread.hear(thread.key(name, text), [(Origin.SUMMARY, text)], at)
+        elif kind == "user":
             shown = text_of(message.get("displayContent"))
             pieces = wrappers.split([shown or text], human=self._human)
             if shown and shown != text:
@@ -98,6 +117,10 @@ class Reader:
             key = thread.key(name, number, call.get("id"), tool)
             thread.call(key, key, tool, call.get("args"), called_at)
             thread.answer(key, *_outcome(call))
+
+
+def _is_summary(text: str) -> bool:
+    return "<state_snapshot>" in text and text.rstrip("` \n").endswith("</state_snapshot>")
 
 
 def _thread(name: str, header: Json) -> Thread:

@@ -53,12 +53,15 @@ class Inbound:
 
 
 def is_automated(header: Json) -> bool:
-    return bool(_AUTOMATED_KEY.search(string(header.get("sessionKey") or header.get("key"))))
+    key = string(header.get("sessionKey") or header.get("key"))
+    return bool(header.get("spawnedBy") or _AUTOMATED_KEY.search(key))
 
 
 def unwrap(text: str, message: Json) -> Inbound:
+    message = mapping(message.get("__openclaw")) | message
     inbound = Inbound(
-        sender_id=identifier(message.get("senderId")),
+        # The owner has an id on each channel, and is one person.
+        sender_id="owner" if message.get("senderIsOwner") else identifier(message.get("senderId")),
         sender_name=identifier(message.get("senderName"), message.get("senderLabel")),
         human=mapping(message.get("provenance")).get("kind", "external_user") == "external_user",
     )

@@ -5,7 +5,7 @@ keyed by what it says and how often its own history has said that, whichever spa
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from learning.conversations.formats import outcomes, wrappers
 from learning.conversations.formats.senders import Senders
@@ -152,6 +152,9 @@ class _Story:
         self._people: set[str] = set()
         self._calls: dict[str, Turn] = {}
         self._not_run: list[tuple[Part, Turn]] = []
+        # A run with no call id is known by its arguments, in a request before it or after it.
+        self._listed: list[tuple[Part, Turn, Span]] = []
+        self._not_asked: list[tuple[Part, Turn, Span]] = []
         self._heard: set[str] = set()
 
     def add(self, step: Step, person: str) -> None:
@@ -199,11 +202,19 @@ class _Story:
             self._thread.say(key, origins.get(part.kind, Origin.HARNESS), text, at)
 
     def _call(self, key: str, part: Part, step: Step) -> Turn:
-        if key not in self._calls:
-            self._calls[key] = self._thread.call(key, key, part.name, part.value, moment(step.at))
+        if key in self._calls:
+            return self._calls[key]
+        # A reply can't be asking for a run that began before it did.
+        since = step.span.start if step.is_reply else 0
+        turn = _take_alike(self._not_asked, part, lambda run: run.start >= since)
+        if turn is None:
+            turn = self._thread.call(key, key, part.name, part.value, moment(step.at))
             if step.is_reply:
-                self._not_run.append((part, self._calls[key]))
-        return self._calls[key]
+                self._not_run.append((part, turn))
+            else:
+                self._listed.append((part, turn, step.span))
+        self._calls[key] = turn
+        return turn
 
     def _run(self, step: Step) -> None:
         values = step.span.attributes
@@ -213,11 +224,17 @@ class _Story:
         arguments = next((values[key] for key in _ARGUMENTS if key in values), None)
         part = Part("call", arguments, identifier(values.get("gen_ai.tool.call.id")), name)
         turn = _take(self._not_run, part)
+        # An agent's span can list, as its input, the calls that were made while it lasted.
+        turn = turn or _take_alike(self._listed, part, lambda span: span.end >= step.span.end)
         if turn is None:
-            gist = self._gist(part)
             # With no id and no request to pair with, only the span tells one run from the next.
             unique = is_unique(part.call_id)
-            turn = self._call(digest(gist, 1 if unique else step.span.id), part, step)
+            key = digest(self._gist(part), 1 if unique else step.span.id)
+            if key not in self._calls:
+                self._calls[key] = self._thread.call(key, key, name, arguments, moment(step.at))
+                if not unique:
+                    self._not_asked.append((part, self._calls[key], step.span))
+            turn = self._calls[key]
         result = next((values[key] for key in _RESULT if key in values), None)
         self._settle(turn, result, step.span.error)
 
@@ -230,13 +247,38 @@ class _Story:
 
 
 def _take(calls: list[tuple[Part, Turn]], part: Part) -> Turn | None:
-    """The call with this id, or where either has none, the earliest of this name."""
-    for number, (call, turn) in enumerate(calls):
-        by_id = call.call_id and part.call_id
-        if call.call_id == part.call_id if by_id else part.name in ("", call.name):
+    """The call with this id. Where either has none: of this name, the earliest that is alike."""
+    fitting = [
+        number
+        for number, (call, _) in enumerate(calls)
+        if (
+            call.call_id == part.call_id
+            if call.call_id and part.call_id
+            else part.name in ("", call.name)
+        )
+    ]
+    alike = (number for number in fitting if _is_alike(calls[number][0], part))
+    return calls.pop(next(alike, fitting[0]))[1] if fitting else None
+
+
+def _take_alike(
+    calls: list[tuple[Part, Turn, Span]], part: Part, in_time: Callable[[Span], bool]
+) -> Turn | None:
+    for number, (call, turn, span) in enumerate(calls):
+        if in_time(span) and _is_alike(call, part):
             del calls[number]
             return turn
     return None
+
+
+def _is_alike(one: Part, other: Part) -> bool:
+    if one.call_id and other.call_id:
+        return one.call_id == other.call_id and one.name == other.name
+    # Arguments are content, which a span may leave out.
+    unknown = one.value is None or other.value is None
+    return one.name == other.name and (
+        unknown or arguments_of(one.value) == arguments_of(other.value)
+    )
 
 
 FORMAT = Format("OpenTelemetry GenAI spans", recognises, Reader, is_log=True)

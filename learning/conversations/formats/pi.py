@@ -61,12 +61,13 @@ class _Session:
             Transcript(name, "pi", agent="pi", cwd=string(header.get("cwd")), started_at=started_at)
         )
         self.senders = Senders()
+        self.senders.shared = header.get("chatType") in ("group", "channel")
         source = string(header.get("parentSession") or header.get("branchedFrom"))[:1000]
         parent = _SESSION_IN_PATH.fullmatch(source)
         self._family = parent[1] if parent else name
         self._human = not openclaw.is_automated(header)
         self._last_at: datetime | None = None
-        self._note_host(f"{name} {header.get('cwd')}")
+        self._note_host(f"{name} {header.get('cwd')} {header.get('host')}")
 
     def add(self, entry: Json) -> None:
         kind = entry.get("type")

@@ -112,10 +112,13 @@ def _parts(messages: list[Json], default_role: str) -> list[Part]:
             continue
         inner = objects(decoded(content)) if string(content).startswith("[{") else []
         listed = inner if any("type" in b or "text" in b for b in inner) else blocks(content)
-        if text := "\n".join(filter(None, map(_text, listed))).strip():
+        tool_parts = list(filter(None, map(_tool_part, listed)))
+        text = "\n".join(filter(None, map(_text, listed))).strip()
+        # Some write a tool's result twice: as its response, and as text.
+        if text and not (role == "tool" and tool_parts):
             parts.append(Part(role, text, name=identifier(message.get("name"))))
         calls = objects(decoded(message.get("tool_calls"))) or _indexed(message, "tool_calls.")
-        parts += filter(None, map(_tool_part, listed))
+        parts += tool_parts
         parts += (_call(mapping(call.get("function")) | call) for call in calls)
     return parts
 

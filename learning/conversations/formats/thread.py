@@ -66,6 +66,8 @@ class Thread:
 
     def __init__(self, transcript: Transcript) -> None:
         self.transcript = transcript
+        # The folder that the agent is in by now, where the source records it.
+        self.cwd = ""
         self._open: dict[str, list[tuple[int, Turn]]] = {}
         self._round = 0
         self._keys: set[str] = set()
@@ -177,6 +179,7 @@ class Thread:
         if turn.key in self._keys:
             return None
         self._keys.add(turn.key)
+        turn.cwd = turn.cwd or clean(self.cwd)
         self._size += size
         self.transcript.turns.append(turn)
         return turn

@@ -19,7 +19,7 @@ _TAGS = {
         agent-message cross-session-message fork-boilerplate
         ide_opened_file ide_diagnostics system_instruction environment_context environment_details
         user_instructions turn_aborted subagent_notification skill recommended_plugins goal_context
-        user_shell_command user_action hook_prompt session_context state_snapshot
+        user_shell_command user_action hook_prompt hook_context session_context state_snapshot
         active_memory_plugin relevant-memories memory-context untrusted_tool_result tool_response
         scheduled-task agent pr_description
     """,

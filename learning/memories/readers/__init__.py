@@ -7,7 +7,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from learning.conversations.formats.decoding import decode
-from learning.conversations.formats.hermes_db import open_copy, open_read_only
+from learning.conversations.formats.sqlite import open_copy, open_read_only
 from learning.errors import InvalidError
 from learning.memories import conf
 from learning.memories.readers import learnings, markdown, mem0, palace
