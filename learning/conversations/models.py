@@ -63,6 +63,10 @@ class StoredTurn(Owned):
         Conversation, models.CASCADE, related_name="turns", db_index=False
     )
     person = models.ForeignKey("people.Person", models.CASCADE, related_name="+", db_index=False)
+    # Only where the turn took place in another project than its conversation's.
+    project = models.ForeignKey(
+        Project, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
     position = models.PositiveIntegerField()
     lookup = models.CharField(max_length=32)
     origin = models.CharField(max_length=8)
@@ -91,6 +95,7 @@ class StoredTurn(Owned):
             call=call,
             sender=body.get("sender", ""),
             id=self.pk,
+            project=self.project_id or "",
         )
 
 

@@ -1,5 +1,6 @@
 """Finding the stored project for a place, and merging two that are one."""
 
+import re
 from pathlib import Path
 
 from django.db import transaction
@@ -9,13 +10,14 @@ from django.utils.translation import gettext_lazy
 
 from learning.audit.actors import Actor
 from learning.audit.log import Action
-from learning.conversations.locations import ProjectRef, project_at, project_named
+from learning.conversations.locations import BIRTHMARK, ProjectRef, project_at, project_named
 from learning.errors import InvalidError
 from learning.hooks import Hook
 from learning.people.directory import lock, raise_version
 from learning.people.models import Person, Project, ProjectKey
 
-_STRENGTHS = {"name": 0, "root": 1, "remote": 2}
+_STRENGTHS = {"name": 0, "born": 1, "root": 1, "remote": 2}
+_HASH_NAME = re.compile(r"folder-[0-9a-f]{12}")
 
 MERGED = Action("project.merged", gettext_lazy("Merged two projects"))
 
@@ -40,6 +42,11 @@ def find_project(person: Person, place: ProjectRef) -> Project | None:
     own = {key.digest: key.project for key in keys if not key.is_alias}
     if digests[0] in own:
         return own[digests[0]]
+    # A repository with no remote is the same one wherever it has been moved to.
+    marks = {_digest(person, key) for key in place.aliases if key.startswith(BIRTHMARK)}
+    for project in (key.project for key in keys if key.digest in marks):
+        if not project.keys.filter(strength=_STRENGTHS["remote"]).exists():
+            return project
     for project in (own[digest] for digest in digests[1:] if digest in own):
         if not project.keys.filter(strength__gte=_strength(place.key)).exists():
             return project
@@ -51,6 +58,9 @@ def find_project(person: Person, place: ProjectRef) -> Project | None:
 def ensure_project(person: Person, place: ProjectRef) -> Project:
     lock(person.pk)
     project = find_project(person, place) or Project.objects.create(person=person, name=place.name)
+    if _HASH_NAME.fullmatch(project.name) and project.name != place.name:
+        project.name = place.name
+        project.save(update_fields=["name"])
     known = set(project.keys.values_list("digest", flat=True))
     ProjectKey.objects.bulk_create(
         ProjectKey(

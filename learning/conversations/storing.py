@@ -3,17 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import PureWindowsPath
 from typing import TypeVar
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from learning.conversations import locations, tombstones
+from learning.conversations import placing, tombstones
 from learning.conversations.cleaning import body_of
 from learning.conversations.models import Conversation, StoredTurn, TurnTombstone
-from learning.conversations.projects import ensure_project
 from learning.conversations.transcript import CallStatus, Origin, Transcript, Turn
 from learning.errors import ConflictError
 from learning.hooks import Hook
@@ -110,9 +108,10 @@ def store(
         has_news = transcript.succeeded not in (None, conversation.succeeded)
         has_news |= transcript.headless and not conversation.headless
         if rows or results or has_news or (ended and not conversation.ended):
+            elsewhere = placing.place(conversation, transcript, from_elsewhere=from_elsewhere)
+            for row in rows:
+                row.project_id = elsewhere.get(fresh[row.lookup].cwd)
             new_turns = [row.value() for row in rows]
-            if conversation.project_id is None and (place := _place(transcript, from_elsewhere)):
-                conversation.project = ensure_project(person, place)
             _update(conversation, transcript, new_turns, added, ended or by_hand)
             StoredTurn.objects.bulk_create(rows, batch_size=ROWS_AT_ONCE)
             stored(conversation, new_turns)
@@ -217,12 +216,6 @@ def _fill_in_results(conversation: Conversation, settled: dict[str, Turn]) -> li
         row.status, row.body = filled.status, filled.body
         row.save(update_fields=["status", "body"])
     return rows
-
-
-def _place(transcript: Transcript, from_elsewhere: bool) -> locations.ProjectRef | None:
-    if from_elsewhere:
-        transcript = replace(transcript, cwd=PureWindowsPath(transcript.cwd).name)
-    return locations.project_of(transcript)
 
 
 def _update(

@@ -40,8 +40,8 @@ class Turn:
     ``key`` names the original message among all of a person's conversations: it is the same
     when the file is read again, has grown, or is replayed in a fork, and differs otherwise.
     ``sender`` is set where several people share a conversation. ``cwd`` is the folder that the
-    agent was in, where that is recorded. ``id``, and the id of the ``project`` that this folder
-    belongs to, are set once it is stored.
+    agent was in, where that is recorded. Once it is stored it has an ``id``, and ``project`` is
+    the id of that folder's project if this is not the conversation's.
     """
 
     key: str

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Q
+from django.db.models.functions import Coalesce
 
 from learning.conversations.models import StoredTurn
 from learning.conversations.storing import in_batches
@@ -172,7 +173,7 @@ def _in_conversations(
         StoredTurn.objects.filter(wanted, person=person) if entries else StoredTurn.objects.none()
     )
     order = turns.order_by("-conversation__last_at", "conversation", "-position")
-    places = dict(order.values_list("pk", "conversation__project"))
+    places = dict(order.values_list("pk", Coalesce("project", "conversation__project")))
     for batch in in_batches(list(places)):
         alive()
         # A comparer remembers every sentence that it has read.

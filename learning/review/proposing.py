@@ -1,7 +1,7 @@
 """How an item comes to be: checked for evidence, for repeats and for room, and then pending."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from django.db import transaction
@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from learning.audit.actors import SYSTEM, Actor
+from learning.conversations.placing import where_said
 from learning.errors import InvalidError
 from learning.people.directory import lock
 from learning.people.models import Agent, Person
@@ -58,6 +59,9 @@ def propose(*, person: Person, draft: Draft, actor: Actor = SYSTEM) -> Proposed:
     """Safe to call again with the same draft. Raises ``ConflictError`` at a kind's limit."""
     kind = kind_named(draft.kind)
     pooling.check_kind(person, kind)
+    if draft.scope.project_id and draft.citations:
+        said_in = where_said(draft.scope.project_id, (each.turn_id for each in draft.citations))
+        draft = replace(draft, scope=replace(draft.scope, project_id=said_in))
     # Comparing may run a model, so it comes before the lock. Exact repeats are settled under it.
     related = relations.find(person, draft)
     with transaction.atomic():
