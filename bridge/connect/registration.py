@@ -61,7 +61,7 @@ def additions_for(host: type[Host], person: str, hook_file: Path) -> dict[Path, 
     server = Addition([*keys, "signoff"], _server(host.name, person))
     if host is not ClaudeCode:
         return {host.home() / name: [server]}
-    folder = host.home() if os.environ.get(host.variable) else Path.home()
+    folder = host.home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
     return {host.home() / "settings.json": _hooks(hook_file) + _denials(), folder / name: [server]}
 
 

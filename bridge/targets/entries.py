@@ -57,7 +57,8 @@ def entry_of(item: Item, revision: Revision, sources: Iterable[Path] = ()) -> En
         return None
     origin = [Path(item.origin)] if item.source == Source.MEMORY and item.origin else []
     files = frozenset([*origin, *sources])
-    return Entry(item.pk, revision.text, topic, item.kind, revision.number, revision.data, files)
+    entry = Entry(item.pk, revision.text, topic, item.kind, revision.number, revision.data, files)
+    return replace(entry, for_one_agent=item.scope_agent_id is not None)
 
 
 def served_entries(target: Target) -> list[Entry]:

@@ -40,6 +40,16 @@ def deliver(run: Job, *, target: str) -> None:
     with target_lock(target):
         if found := Target.objects.filter(pk=target).select_related("person").first():
             sync(found)
+            _tell_neighbours(found)
+
+
+def _tell_neighbours(target: Target) -> None:
+    """What this target wrote or withdrew may be in a file that another's host loads too."""
+    places = set(target.destination.places())
+    for other in Target.objects.filter(person=target.person_id).exclude(pk=target.pk):
+        is_affected = not other.failures and places.intersection(other.destination.watched())
+        if is_affected and other.stamp != stamp_of(other):
+            deliver.enqueue(other.person_id, target=other.pk)
 
 
 @job("targets.share", _("Deliver an agent's shared items to its people"))

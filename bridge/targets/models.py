@@ -69,7 +69,7 @@ class Edit(Owned):
 class Delivery(Owned):
     """One item at one target. It outlives an erased item until that is out of the target."""
 
-    not_exported = ("text",)
+    not_exported = ("text", "order")
 
     target = models.ForeignKey(Target, models.CASCADE, related_name="deliveries")
     item_ref = models.CharField(max_length=ID_LENGTH, db_index=True)
@@ -78,6 +78,7 @@ class Delivery(Owned):
     place = SealedText(default="")
     text = SealedText(default="")
     note = SealedText(default="")
+    order = SealedText(default="")
     edit = models.ForeignKey(Edit, models.SET_NULL, null=True, related_name="+")
     serial = models.PositiveIntegerField(default=0)
     changed_at = models.DateTimeField(default=timezone.now)

@@ -70,6 +70,7 @@ class Entry:
     revision: int = 1
     payload: Mapping[str, object] = field(default_factory=dict)
     sources: frozenset[Path] = frozenset()
+    for_one_agent: bool = False
 
     def came_from(self, path: Path) -> bool:
         """A file that was uploaded is known only by the end of its path."""
@@ -94,6 +95,7 @@ class Earlier:
     released: str = ""
     serial: int = 0
     erased: bool = False
+    order: str = ""
 
     def gives_way(self, edit: str) -> bool:
         return self.released == fingerprint(edit)
@@ -105,8 +107,11 @@ def fingerprint(edit: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """``order`` is that of a file's entries, by which one that is replaced is found again."""
+
     state: State
     note: str = ""
+    order: str = ""
 
 
 @dataclass(slots=True, eq=False)

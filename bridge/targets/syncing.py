@@ -32,6 +32,8 @@ from learning.people.directory import lock
 from learning.review.models import Item
 
 TRIES = 5
+# Raise it when files are to be written differently, and every target is looked at again.
+_LAYOUT = "2"
 
 DELIVERED = Action("delivery.written", gettext_lazy("Delivered an item"))
 WITHDRAWN = Action("delivery.withdrawn", gettext_lazy("Withdrew an item from a target"))
@@ -39,7 +41,7 @@ FAILED = Action("delivery.failed", gettext_lazy("A target began to fail"))
 
 _AUDITED: dict[str, Action] = {State.DELIVERED: DELIVERED, State.WITHDRAWN: WITHDRAWN}
 # Without ``edit``, whose row an erasure of the item may have deleted meanwhile.
-_PROGRESS = ("state", "place", "note", "text", "revision", "serial", "changed_at")
+_PROGRESS = ("state", "place", "note", "order", "text", "revision", "serial", "changed_at")
 
 
 def sync(target: Target, *, empty: bool = False) -> None:
@@ -69,11 +71,11 @@ def stamp_of(target: Target) -> str:
     parts = []
     if destination.editable:
         places = {row.place for row in target.deliveries.exclude(state=State.WITHDRAWN)}
-        for place in sorted(places.union(destination.places())):
+        for place in sorted(places.union(destination.places(), destination.watched()) - {""}):
             with suppress(OSError):
                 status = Path(place).stat()
                 parts.append(f"{place} {status.st_ctime_ns} {status.st_mtime_ns} {status.st_size}")
-    return target.sealing_key().digest("stamp", *parts)
+    return target.sealing_key().digest("stamp", _LAYOUT, *parts)
 
 
 def rows_of(target: Target) -> dict[str, Delivery]:
@@ -91,6 +93,7 @@ def earlier_of(target: Target, rows: Mapping[str, Delivery]) -> dict[str, Earlie
             released=row.edit.fingerprint if row.edit and edits.is_decided(row.edit) else "",
             serial=row.serial,
             erased=item not in ids,
+            order=row.order,
         )
         for item, row in rows.items()
     }
@@ -157,7 +160,7 @@ class _Run:
                 step.write()
 
     def _record(self, step: Step, failed: set[str]) -> None:
-        changed = []
+        changed, moved = [], []
         for item, outcome in step.outcomes.items():
             row = self.rows[item]
             if row.place != step.place and row.place in failed:
@@ -178,7 +181,11 @@ class _Run:
                     setattr(row, name, value)
                 row.serial += 1
                 changed.append(row)
+            if row.order != outcome.order:
+                row.order = outcome.order
+                moved.append(row)
         self._save(changed, done=True)
+        self._save(row for row in moved if row not in changed)
 
     def _finish_withdrawals(self, failed: list[Step]) -> None:
         gone = [

@@ -1,5 +1,7 @@
 """Looking at and changing files, as a person would."""
 
+import subprocess
+
 
 def tree(root):
     return {
@@ -24,3 +26,25 @@ def holding(root, words):
 
 def skill_text(name="release", body="Tag it."):
     return f"---\nname: {name}\ndescription: Use it to release.\n---\n{body}\n"
+
+
+def seed(workspace):
+    """As OpenClaw leaves a workspace after its first run."""
+    workspace.mkdir(parents=True, exist_ok=True)
+    (workspace / "IDENTITY.md").write_text("Name: Pip\n")
+
+
+def repository(path, **files):
+    """A real one, with these files committed. Their names end in .md."""
+    path.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (path / f"{name}.md").write_text(text)
+    git(path, "init")
+    git(path, "add", ".")
+    git(path, "commit", "--allow-empty", "-m", "Start")
+    return path
+
+
+def git(folder, *arguments):
+    command = ["git", "-c", "user.name=Ana", "-c", "user.email=ana@example.test", *arguments]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout

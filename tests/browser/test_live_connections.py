@@ -6,13 +6,14 @@ import subprocess
 import httpx2
 from playwright.sync_api import expect
 
+from tests.bridge.files import seed
 from tests.helpers import eventually
 from tests.signoff.live import commands, over_http
 
 OWN_WORDS = b"# Mine\r\n\r\nKeep this line as it is."
 # Where each host reads a rule: for every project, and inside one.
 HOSTS = {
-    "claude-code": (".claude/CLAUDE.md", "CLAUDE.local.md"),
+    "claude-code": (".claude/CLAUDE.md", None),
     "codex": (".codex/AGENTS.md", "AGENTS.md"),
     "cursor": (".cursor/rules/signoff.mdc", ".cursor/rules/signoff.mdc"),
     "gemini-cli": (".gemini/GEMINI.md", "GEMINI.md"),
@@ -33,6 +34,7 @@ def test_approval_reaches_every_agent_and_retiring_takes_it_back(installation, b
     for path in (home / ".claude/CLAUDE.md", shop / "AGENTS.md", blog / "AGENTS.md"):
         path.parent.mkdir()
         path.write_bytes(OWN_WORDS)
+    seed(home / ".openclaw/workspace")
     made, *_connected = commands(
         installation,
         ["token", "create", "--agent", "helper", "--learn"],

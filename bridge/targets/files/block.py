@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
 
-from bridge.targets.files.bullets import HEADINGS, ITEM_MARKER
+from bridge.targets.files.bullets import HEADINGS, ITEM_MARKER, LINT_OFF, LINT_ON
 from learning.text.limits import NEWLINE
 
 _MARKER = re.compile(
@@ -63,7 +63,19 @@ def find(text: str, tag: str) -> list[Block]:
 
 
 def has_any(text: str) -> bool:
+    return has_block(text) or bool(ITEM_MARKER.search(text))
+
+
+def has_block(text: str) -> bool:
     return bool(_MARKER.search(text))
+
+
+def outside(text: str) -> str:
+    """What is a person's own in a Markdown file."""
+    for tag in {marker["tag"] for marker in _MARKER.finditer(text)}:
+        for found in reversed(find(text, tag)):
+            text = remove(text, found, Layout.MARKDOWN)
+    return text
 
 
 def put(text: str, tag: str, lines: list[str], roll: str, layout: Layout) -> str:
@@ -117,15 +129,22 @@ def _first_item(text: str, start: int, end: int) -> int:
     heading = None
     for line in _LINE.finditer(text, start, end):
         if ITEM_MARKER.search(line[0]):
-            return (heading or line).start()
-        heading = line if line[0] in HEADINGS.values() else None
+            return _with_blank_line(text, (heading or line).start())
+        heading = (heading or line) if line[0] in (*HEADINGS.values(), LINT_OFF) else None
     return end
+
+
+def _with_blank_line(text: str, start: int) -> int:
+    """The one that followed a lost marker is the block's own."""
+    found = re.compile(rf"{_BREAK}{{2}}({_BREAK})\Z").search(text, max(0, start - 6), start)
+    return found.start(1) if found else start
 
 
 def _last_item(text: str, start: int, end: int) -> int:
     last, inside = start, False
     for line in _LINE.finditer(text, start, end):
         inside = bool(ITEM_MARKER.search(line[0])) or (inside and line[0][0] in " \t")
-        if inside:
+        if inside or line[0] == LINT_ON:
             last = line.end()
-    return last
+    blank = re.compile(rf"{_BREAK}(?={_BREAK})").match(text, last, end)
+    return blank.end() if blank else last

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from bridge.targets.files import markup
 from bridge.targets.plan import Topic
 from learning.text.limits import NEWLINE
 
@@ -29,14 +30,8 @@ HEADINGS = {
 ITEM_MARKER = re.compile(r" ?<!--\s*signoff:(?P<tag>[0-9a-f]{10})\.(?P<check>[0-9a-f]{6})\s*-->")
 _BULLET = re.compile(r"[-*+](?: |$)")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
-# Claude Code and Gemini CLI replace "@path" with that file's content, after a space. Claude Code
-# also does so wherever Markdown begins a run of text, which is never inside a code span.
-_AT_SIGN = re.compile(
-    r"(?P<code>(?<![`\\])(`+)(?!`)[^\n]*?(?<!`)\2(?!`))"
-    r"|(?:(?<![^\s*_~`\[\])>|])|(?<=\\[^\w\s]))@(?=\S)"
-    r"|\\."
-)
-_AT_SIGN_IN_CODE = re.compile(r"(?<=\s)@(?=\S)")
+#: Around a block in a repository, whose long lines and comments a linter would report.
+LINT_OFF, LINT_ON = "<!-- markdownlint-disable -->", "<!-- markdownlint-restore -->"
 
 
 def digest(text: str, length: int) -> str:
@@ -52,18 +47,14 @@ def roll_of(tags: Iterable[str]) -> str:
     return digest(" ".join(sorted(tags)), 6)
 
 
-def escape(text: str) -> str:
-    """Stored text as it may stand in a block: it can't be a marker, nor import a file."""
-    text = _UNWRITABLE.sub("", "\n".join(text.splitlines()))
-    return _trimmed(_AT_SIGN.sub(_without_import, text.replace("<!--", r"<\!--")))
+def escape(text: str, *, markdown: bool = True) -> str:
+    """Stored text as it may stand in a file: it can't open a comment, so it can't be a marker."""
+    text = _trimmed(_UNWRITABLE.sub("", "\n".join(text.splitlines())).replace("<!--", r"<\!--"))
+    return markup.stable(re.sub(r"\n{3,}", "\n\n", text)) if markdown else text
 
 
-def _without_import(found: re.Match[str]) -> str:
-    return r"\@" if found[0] == "@" else _AT_SIGN_IN_CODE.sub(r"\\@", found[0])
-
-
-def unescape(text: str) -> str:
-    text = re.sub(r"\\@(?=\S)", "@", text.replace(r"<\!--", "<!--"))
+def unescape(text: str, *, markdown: bool = True) -> str:
+    text = (markup.plain(text) if markdown else text).replace(r"<\!--", "<!--")
     return re.sub(r"[\ud800-\udfff]", "\ufffd", text)
 
 
@@ -93,6 +84,11 @@ class Bullet:
         first, *rest = (ITEM_MARKER.sub("", line) for line in self.lines)
         first = first[2:] if _BULLET.match(first) else first
         return _trimmed("\n".join([first, *(re.sub(r"^(?: {1,2}|\t)", "", x) for x in rest)]))
+
+    @property
+    def spaced(self) -> list[str]:
+        """Formatters put a blank line after an item that has one in it."""
+        return [*self.lines, ""] if "" in self.lines else self.lines
 
     @property
     def intact(self) -> bool:
@@ -130,7 +126,7 @@ def _split(body: str) -> list[Bullet]:
             blanks += 1
             continue
         marker = ITEM_MARKER.search(line)
-        if line.rstrip() in HEADINGS.values():
+        if line.rstrip() in (*HEADINGS.values(), LINT_OFF, LINT_ON):
             current = None
         elif current and _continues(current, line, blanks, marked=bool(marker)):
             current.lines += [""] * blanks + [line]
@@ -161,7 +157,8 @@ def render(items: list[tuple[Topic, Bullet]], own: list[Bullet], *, headings: bo
     for topic in Topic:
         section = [bullet for about, bullet in items if about is topic]
         if section and headings:
-            lines += ["", HEADINGS[topic]] if lines else [HEADINGS[topic]]
+            lines += [""] * bool(lines) + [HEADINGS[topic], ""]
         for bullet in section:
-            lines += bullet.lines + following.pop(bullet.tag, [])
+            lines += bullet.lines if bullet is section[-1] else bullet.spaced
+            lines += following.pop(bullet.tag, [])
     return lines + [line for rest in following.values() for line in rest]

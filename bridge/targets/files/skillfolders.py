@@ -12,6 +12,7 @@ from pathlib import Path
 
 from bridge.targets.files.block import newline_of
 from bridge.targets.files.bullets import digest, tag_of
+from bridge.targets.files.markup import reads_the_same
 from bridge.targets.files.textfile import (
     Made,
     TextFile,
@@ -80,6 +81,18 @@ def purge_skills(*, target: str, root: Path, made: Made) -> None:
     _tidy(root, tag_of(target), made)
 
 
+def folders_of(*, target: str, root: Path) -> list[Path]:
+    return list(_owned(root, tag_of(target)))
+
+
+def tags_in(root: Path) -> set[str]:
+    """Of the items that any target has delivered to this folder of skills."""
+    with suppress(OSError):
+        deeds = (_deed_of(folder) for folder in root.iterdir() if (folder / SKILL).exists())
+        return {deed.item for deed in deeds if deed}
+    return set()
+
+
 class _Planner:
     def __init__(self, tag: str, root: Path, earlier: Mapping[str, Earlier], made: Made) -> None:
         self.tag, self.root, self.earlier, self.made = tag, root, earlier, made
@@ -111,8 +124,9 @@ class _Planner:
             step.after, step.write = "", partial(_discard, folder, self.tag, self.made)
             return step
         text = _plain(file.text)
-        approved = entry is not None and _check(text) == _check(entry.text)
-        if item and file.exists and not approved and _check(text) not in deed.checks:
+        approved = entry is not None and _is_same(text, entry.text)
+        changed = file.exists and not approved and _check(text) not in deed.checks
+        if item and changed and not _is_same(text, self.earlier[item].text):
             step.edits[item] = text
         if entry and step.edits and not self.earlier[entry.item].gives_way(text):
             step.outcomes[entry.item] = Outcome(State.EDITED)
@@ -192,6 +206,16 @@ def _plain(text: str) -> str:
 
 def _check(text: str) -> str:
     return digest("\n".join(line.rstrip() for line in _plain(text).strip().split("\n")), 16)
+
+
+def _is_same(text: str, approved: str) -> bool:
+    """A formatter's rewrite is the same skill."""
+    if _check(text) == _check(approved):
+        return True
+    with suppress(InvalidError):
+        one, other = document.parse(text), document.parse(_plain(approved))
+        return one.front == other.front and reads_the_same(one.body, other.body)
+    return False
 
 
 def _deed_of(folder: Path) -> Deed | None:

@@ -137,6 +137,13 @@ class TextFile:
             raise DeliveryError(f"{self.path} is read-only. Make it writable, then retry.")
 
 
+def text_at(path: Path) -> str:
+    """For a file that is only looked at: one that can't be read has nothing to show."""
+    with suppress(DeliveryError):
+        return TextFile.read(path).text
+    return ""
+
+
 def make_folder(folder: Path, made: Made) -> None:
     """Each folder is noted before it is made, so that a crash can't leave one unaccounted for."""
     for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):

@@ -7,7 +7,7 @@ from importlib import import_module
 from bridge.targets.types.base import Destination
 from learning.errors import InvalidError
 
-_ALIASES = {"claude": "claude-code", "gemini": "gemini-cli"}
+_ALIASES = {"claude": "claude-code", "gemini": "gemini-cli", "open-code": "opencode"}
 
 
 @cache

@@ -68,6 +68,10 @@ class Destination(ABC):
         """Everywhere that the target may write."""
         return [self.address]
 
+    def watched(self) -> list[str]:
+        """Other files that decide what it writes, or where."""
+        return []
+
 
 def absolute(location: str) -> Path:
     """Links are not resolved: the person chose this name, and may point it elsewhere later."""
@@ -154,7 +158,7 @@ class Files(Destination):
         errors = []
         for document in self._all_documents(list(places.values()), {}):
             try:
-                purge_document(target=self.id, document=document, made=self.made)
+                purge_document(target=self.id, document=document, made=self.made, items=places)
             except DeliveryError as error:
                 errors.append(error)
         if root := self.skills():

@@ -1,28 +1,27 @@
 """OpenClaw's workspace: a document for each purpose, and any others that a person adds."""
 
 import os
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from bridge.connect.settings import json_text
 from bridge.targets.files.documents import Document, Total
-from bridge.targets.plan import PROSE, Entry, Topic
+from bridge.targets.files.textfile import text_at
+from bridge.targets.plan import PROSE, Earlier, Entry, Outcome, State, Step, Topic
 from bridge.targets.purposes import best_purpose
 from bridge.targets.types.base import absolute
-from bridge.targets.types.hosts import Host
+from bridge.targets.types.hosts import Host, existing, own_file
+from learning.conversations.homes import openclaw_settings, openclaw_workspace
 from learning.errors import InvalidError
 from learning.text import limits
 
-_ROUTES = {
-    Topic.STYLE: "SOUL.md",
-    Topic.FACTS: "MEMORY.md",
-    Topic.TOOLS: "TOOLS.md",
-    Topic.STARTUP: "BOOTSTRAP.md",
-}
+_ROUTES = {Topic.STYLE: "SOUL.md", Topic.FACTS: "MEMORY.md"}
 _EVERYTHING_ELSE = "AGENTS.md"
-# Current versions keep tool notes in AGENTS.md, and take a BOOTSTRAP.md for a first run.
-_ONLY_IF_THERE = {"TOOLS.md", "BOOTSTRAP.md"}
-_READ_TOGETHER = (*_ROUTES.values(), _EVERYTHING_ELSE, "USER.md", "IDENTITY.md", "HEARTBEAT.md")
+_SEEDED = (_EVERYTHING_ELSE, "SOUL.md", "USER.md", "IDENTITY.md")
+_READ_TOGETHER = (*_SEEDED, "MEMORY.md", "BOOTSTRAP.md")
+_NOT_YET = "It waits for OpenClaw's first run, which a file of Signoff's would cut short."
 
 
 class OpenClaw(Host):
@@ -31,27 +30,36 @@ class OpenClaw(Host):
     name = "openclaw"
     label = "OpenClaw"
     dot_folder = ".openclaw"
-    variable = "OPENCLAW_STATE_DIR"
     takes_as_location = "the path of its workspace"
     works_in_place = True
     accepts = frozenset({"documents"})
 
+    @classmethod
+    def workspace(cls, folder: Path | None = None) -> Path:
+        """That of the OpenClaw which has this folder, by default the one in use."""
+        other = None if folder == cls.home() else folder
+        configured = ""
+        with suppress(ValueError, LookupError, TypeError):
+            text = text_at(other / "openclaw.json" if other else openclaw_settings())
+            configured = os.fspath(json_text.load(text)["agents"]["defaults"]["workspace"])
+        return other / "workspace" if other and not configured else openclaw_workspace(configured)
+
+    @classmethod
+    def loads(cls, folder: Path | None) -> list[Path]:
+        return existing((folder or cls.workspace()) / name for name in _READ_TOGETHER)
+
+    @classmethod
+    def lists(cls, folder: Path | None) -> list[Path]:
+        folders = (folder or cls.workspace(), cls.home(), Path.home() / ".agents")
+        return [each / "skills" for each in folders]
+
     def prepare(self) -> None:
         super().prepare()
         if self.path == self.home() or self.path.name == self.dot_folder:
-            self.location = str(self._workspace())
+            self.location = str(self.workspace(self.path))
             super().prepare()
         given = self.options.get("documents", {})
         self.options["documents"] = dict(self._checked(*pair) for pair in given.items())
-
-    def _workspace(self) -> Path:
-        """Where its settings have moved it, if they have."""
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            settings = json_text.load((self.path / "openclaw.json").read_text("utf-8-sig"))
-            moved = Path(os.path.expanduser(settings["agents"]["defaults"]["workspace"]))  # noqa: PTH111
-            if moved.is_absolute():
-                return moved
-        return self.path / "workspace"
 
     def _checked(self, name: str, purpose: str) -> tuple[str, str]:
         path = absolute(str(self.path / os.path.expanduser(name)))  # noqa: PTH111
@@ -67,25 +75,49 @@ class OpenClaw(Host):
     def _extra(self) -> dict[str, str]:
         return dict(self.options.get("documents", {}))
 
-    def _is_used(self, name: str) -> bool:
-        return name not in _ONLY_IF_THERE or os.path.isfile(self.path / name)  # noqa: PTH113
+    @cached_property
+    def _is_unseeded(self) -> bool:
+        """OpenClaw gives its starting files only to a workspace that has none."""
+        seeded = existing(self.path / name for name in _SEEDED)
+        return not (seeded or self._has_memories) and self.path == self.workspace()
+
+    @cached_property
+    def _is_new(self) -> bool:
+        """A memory, a skill or a changed SOUL.md would tell OpenClaw that its first run is over."""
+        begun = own_file([self.path / "BOOTSTRAP.md"]) and not self._has_memories
+        return bool(begun) or self._is_unseeded
+
+    @property
+    def _has_memories(self) -> bool:
+        return any(os.path.exists(self.path / name) for name in ("MEMORY.md", "memory"))  # noqa: PTH110
+
+    def plan(self, entries: Sequence[Entry], earlier: Mapping[str, Earlier]) -> list[Step]:
+        waiting = {
+            entry.item: Outcome(State.BLOCKED, _NOT_YET)
+            for entry in entries
+            if self._is_unseeded or (self._is_new and entry.topic is Topic.SKILLS)
+        }
+        ready = [entry for entry in entries if entry.item not in waiting]
+        return [*super().plan(ready, earlier), Step("", waiting)]
+
+    def watched(self) -> list[str]:
+        return [str(self.path / name) for name in _READ_TOGETHER]
 
     def _document(self, name: str) -> Document:
         limit = limits.OPENCLAW_USER if name == "USER.md" else limits.OPENCLAW
         return Document(self.path / name, limit)
 
     def documents(self) -> list[Document]:
-        standard = filter(self._is_used, (_EVERYTHING_ELSE, *_ROUTES.values()))
+        standard = (_EVERYTHING_ELSE, *_ROUTES.values())
         return [self._document(name) for name in dict.fromkeys((*standard, *self._extra))]
 
     def document_for(self, entry: Entry) -> Document | None:
         if entry.topic not in PROSE:
             return None
+        if self._is_new:
+            return self._document(_EVERYTHING_ELSE)
         name = best_purpose(entry, self._extra)
-        if name is None:
-            name = _ROUTES.get(entry.topic, _EVERYTHING_ELSE)
-            name = name if name in self._extra or self._is_used(name) else _EVERYTHING_ELSE
-        return self._document(name)
+        return self._document(name or _ROUTES.get(entry.topic, _EVERYTHING_ELSE))
 
     def skills(self) -> Path:
         return self.path / "skills"

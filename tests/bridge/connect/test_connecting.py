@@ -13,7 +13,7 @@ from bridge.targets.models import Target
 from learning.conversations.models import Conversation
 from learning.people.models import Agent
 from learning.tokens.models import Token
-from tests.bridge.files import holding, skill_text, tree
+from tests.bridge.files import holding, seed, skill_text, tree
 from tests.helpers import approved
 
 SETTINGS = {
@@ -51,6 +51,8 @@ def test_connecting_registers_everything_and_disconnecting_gives_back_the_bytes(
     if has_settings:
         (home / name).parent.mkdir(exist_ok=True)
         (home / name).write_text(text)
+    if host == "openclaw":
+        seed(home / ".openclaw/workspace")
     before = tree(home)
     approved(person, "fact", "Lives in Lisbon.")
     approved(person, "skill", skill_text())
@@ -138,7 +140,7 @@ def test_a_project_gets_its_own_items_in_its_own_folder(cli, home):
         cli.json("connect", "claude-code", "--project", home / name, "--yes")
     item = cli.json("add", "preference", "Never use npm.", "--project", home / "shop")
     cli.json("approve", item["id"], "--yes")
-    assert holding(home, "npm") == {"shop/CLAUDE.local.md"}
+    assert holding(home, "npm") == {"shop/.claude/rules/signoff.md"}
     cli.json("disconnect", "claude-code")
     assert not holding(home, "npm")
 

@@ -39,7 +39,9 @@ class Runner:
                 self.errors.append(str(error))
                 continue
             for item, outcome in () if crash else step.outcomes.items():
-                self.earlier[item] = Earlier(outcome.state, step.place, texts[item])
+                self.earlier[item] = Earlier(
+                    outcome.state, step.place, texts[item], order=outcome.order
+                )
                 self.notes[item] = outcome.note
         return {item: self.earlier[item].state for item in texts}
 

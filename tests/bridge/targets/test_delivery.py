@@ -112,7 +112,7 @@ def test_a_projects_target_cannot_be_a_global_file_or_another_projects(
             add(type, place, project=shop)
     add("claude-code", tmp_path / "blog", project=blog)
     with pytest.raises(ConflictError, match="belongs to the project blog"):
-        add("markdown", tmp_path / "blog" / "CLAUDE.local.md", project=shop)
+        add("markdown", tmp_path / "blog" / ".claude/rules/signoff.md", project=shop)
 
 
 def test_an_agent_cannot_add_a_target(person, agent, notes):

@@ -344,7 +344,7 @@ def test_hermes_can_rewrite_its_memory_around_the_block(runner, path):
     [
         ("@README first, then @docs/own.md", r"\@README first, then \@docs/own.md"),
         ("Read **@README** and [@NOTES](x)", r"Read **\@README** and [\@NOTES](x)"),
-        (r"`a`@README`b` \*@NOTES", r"`a`\@README`b` \*\@NOTES"),
+        ("`a`@README`b` *@NOTES", r"`a`\@README`b` \*\@NOTES"),
         ("Run `cat @README`", r"Run `cat \@README`"),
         ("Mail ana@example.test @ noon about `@types/node`", None),
     ],

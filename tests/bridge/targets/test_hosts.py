@@ -11,11 +11,22 @@ from learning.people.keystores import key_file
 from learning.review import decisions, proposing
 from learning.review.kinds import kind_named
 from learning.review.models import Scope
-from tests.bridge.files import edit, holding, skill_text, tree
+from tests.bridge.files import edit, holding, seed, skill_text, tree
 from tests.helpers import approved
 
 HOSTS = {
-    "claude-code": (".claude/CLAUDE.md", ".claude/skills", "CLAUDE.local.md", ".claude/skills"),
+    "claude-code": (
+        ".claude/CLAUDE.md",
+        ".claude/skills",
+        ".claude/rules/signoff.md",
+        ".claude/skills",
+    ),
+    "opencode": (
+        ".config/opencode/AGENTS.md",
+        ".config/opencode/skills",
+        "AGENTS.md",
+        ".opencode/skills",
+    ),
     "codex": (".codex/AGENTS.md", ".agents/skills", "AGENTS.md", ".agents/skills"),
     "gemini-cli": (".gemini/GEMINI.md", ".gemini/skills", "GEMINI.md", ".gemini/skills"),
     "cursor": (".cursor/rules/signoff.mdc", ".cursor/skills") * 2,
@@ -41,6 +52,9 @@ def test_each_host_gets_items_where_it_reads_them_and_is_left_as_it_was(
 ):
     shop = ensure_project(person, project_named("shop"))
     (home / "shop").mkdir()
+    if host == "openclaw":
+        seed(home / ".openclaw/workspace")
+    before = tree(home)
     add(host, "~")
     add(host, home / "shop", project=shop)
     items = [
@@ -60,7 +74,7 @@ def test_each_host_gets_items_where_it_reads_them_and_is_left_as_it_was(
     for item in items:
         decisions.retire(item=item, revision=1, actor=CLI)
     run_jobs()
-    assert tree(home) == {"shop": None}
+    assert tree(home) == before
 
 
 @pytest.mark.parametrize(
@@ -78,6 +92,7 @@ def test_openclaw_gets_what_it_learned_in_the_workspace_that_it_uses(
     (home / ".openclaw/openclaw.json").write_text(settings)
     assert add("openclaw", "~") == add("openclaw", home / workspace)
     (home / workspace / ".git").mkdir(parents=True)
+    seed(home / workspace)
     for folder, rule in ((workspace, "Never send mail."), ("shop", "Never use npm.")):
         project = converse("Hello.", cwd=str(home / folder)).project_id
         approved(person, "preference", rule, Scope(project_id=project))
@@ -106,19 +121,17 @@ def test_hermes_stays_within_its_limit_and_a_withdrawal_makes_room(
     memory.parent.mkdir(parents=True)
     memory.write_text("x" * 1000)
     target = add("hermes", home)
-    facts = [approved(person, "fact", f"Owns a boat named {name * 40}.") for name in "ABCD"]
+    facts = [approved(person, "fact", f"Owns a boat named {name * 45}.") for name in "ABCD"]
     run_jobs()
     left_out = target_json(target)["left_out"]
     assert len(memory.read_text()) <= 1375
     assert [entry["item"] for entry in left_out] == [fact.pk for fact in facts[3:]]
     assert "1,375 characters" in left_out[0]["reason"]
     decide(decisions.retire, facts[0])
-    assert "D" * 40 in memory.read_text()
+    assert "D" * 45 in memory.read_text()
 
 
-def test_openclaw_routes_by_purpose_and_uses_older_documents_only_where_they_exist(
-    add, serve, home
-):
+def test_openclaw_routes_by_purpose_to_documents_that_it_loads(add, serve, home):
     target = add("openclaw", home / "workspace")
     workspace = home / "workspace"
     serve("preference", "Keep your answers short and casual.")
@@ -130,11 +143,31 @@ def test_openclaw_routes_by_purpose_and_uses_older_documents_only_where_they_exi
     assert holding(workspace, "committing") == holding(workspace, "calendar") == {"AGENTS.md"}
     (workspace / "BOOTSTRAP.md").write_text("Hello.\n")
     actions.sync_now(target)
-    assert holding(workspace, "calendar") == {"BOOTSTRAP.md"}
-    (workspace / "BOOTSTRAP.md").unlink()
-    actions.sync_now(target)
     assert holding(workspace, "calendar") == {"AGENTS.md"}
-    assert not (workspace / "BOOTSTRAP.md").exists()
+
+
+def test_nothing_is_written_that_would_end_openclaws_first_run(add, serve, home):
+    target, workspace = add("openclaw", "~"), home / ".openclaw/workspace"
+    serve("preference", "Keep your answers short and casual.")
+    serve("fact", "Lives in Lisbon.")
+    serve("skill", skill_text())
+    assert tree(home) == {}
+    assert all("first run" in each["reason"] for each in target_json(target)["left_out"])
+    seed(workspace)
+    (workspace / "BOOTSTRAP.md").write_text("Hello.\n")
+    actions.sync_now(target)
+    assert holding(workspace, "signoff") == holding(workspace, "Lisbon") == {"AGENTS.md"}
+    (workspace / "BOOTSTRAP.md").unlink()
+    assert target_json(actions.sync_now(target))["counts"] == {"delivered": 3}
+    assert holding(workspace, "Lisbon") == {"MEMORY.md"}
+
+
+def test_openclaws_variables_move_its_workspace(add, home, monkeypatch):
+    monkeypatch.setenv("OPENCLAW_WORKSPACE_DIR", str(home / "desk"))
+    assert add("openclaw", "~").location == str(home / "desk")
+    (home / "other.json").write_text("{agents: {defaults: {workspace: '~/bench'}}}")
+    monkeypatch.setenv("OPENCLAW_CONFIG_PATH", "~/other.json")
+    assert add("openclaw", "~").location == str(home / "bench")
 
 
 def test_an_extra_document_takes_what_fits_its_purpose_until_it_is_dropped(
@@ -184,7 +217,7 @@ def test_lessons_about_tools_go_to_openclaws_tool_notes(add, person, decide, hom
     payload = kind_named("lesson").payload(type="error_avoidance", lesson="Set GOCACHE first.")
     draft = proposing.Draft(kind="lesson", payload=payload, source="hand")
     decide(decisions.approve, proposing.propose(person=person, draft=draft).item)
-    assert "## Tools\n- Set GOCACHE first." in (home / "w/AGENTS.md").read_text()
+    assert "## Tools\n\n- Set GOCACHE first." in (home / "w/AGENTS.md").read_text()
     (home / "w/TOOLS.md").touch()
     actions.sync_now(target)
-    assert holding(home, "GOCACHE") == {"w/TOOLS.md"}
+    assert holding(home, "GOCACHE") == {"w/AGENTS.md"}

@@ -61,7 +61,7 @@ def test_approve_gives_a_command_for_each_host_of_the_project_and_they_work(
     assert commands(cli(*first)) == commands(cli("target", "list")) == [second]
     assert commands(cli(*second)) == []
     places = {path.split("/")[0] for path in holding(shop, "npm")}
-    assert places == {"AGENTS.md", "CLAUDE.local.md", ".agents", ".claude"}
+    assert places == {"AGENTS.md", ".agents", ".claude"}
 
 
 def test_projects_of_one_name_are_told_apart_by_their_folders(cli, person, home, used):
