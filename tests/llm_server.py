@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from pydantic import BaseModel
 
 _STOP_REASONS = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}
 
@@ -28,7 +29,7 @@ class Received:
 
     @property
     def data(self):
-        found = re.findall(r'<data name="(\w+)">(.*?)</data>', self.user)
+        found = re.findall(r'<data name="(\w+)">(.*?)</data>', self.user, re.DOTALL)
         return {name: json.loads(value) for name, value in found}
 
 
@@ -56,8 +57,13 @@ class FakeLlm(ThreadingHTTPServer):
         def reply(request):
             value = answer(request) if callable(answer) else answer
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            shape = _anthropic if request.path.endswith("/messages") else _openai
-            return Raw(200, shape(text, finish, tokens))
+            shape = _SHAPES.get(request.path.partition("?")[0].rpartition("/")[2], _openai)
+            body = shape(text, finish, tokens)
+            if not request.body.get("stream"):
+                return Raw(200, body)
+            events = _anthropic_events(body) if shape is _anthropic else body
+            stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+            return Raw(200, stream, {"Content-Type": "text/event-stream"})
 
         self.script.append(reply)
 
@@ -98,6 +104,38 @@ def _anthropic(text, finish, tokens):
     }
 
 
+def _anthropic_events(message):
+    delta = {"type": "text_delta", "text": message["content"][-1]["text"]}
+    stop = {"stop_reason": message["stop_reason"]}
+    return [
+        {"type": "message_start", "message": message | {"content": [], "model": "fake"}},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": stop, "usage": message["usage"]},
+        {"type": "message_stop"},
+    ]
+
+
+def _responses_events(text, finish, tokens):
+    content = [{"type": "output_text", "text": text}]
+    item = {"type": "message", "role": "assistant", "content": content}
+    usage = {"input_tokens": tokens[0], "output_tokens": tokens[1], "total_tokens": sum(tokens)}
+    return [
+        {"type": "response.created", "response": {"id": "resp_1"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": "resp_1", "usage": usage}},
+    ]
+
+
+def _ollama(text, finish, tokens):
+    counts = {"prompt_eval_count": tokens[0], "eval_count": tokens[1]}
+    return {"message": {"content": text}, "done": True, "done_reason": finish, **counts}
+
+
+_SHAPES = {"messages": _anthropic, "responses": _responses_events, "chat": _ollama}
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -117,6 +155,17 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+class Words(BaseModel):
+    items: list[str]
+
+
+def ask_words(text="apples", **options):
+    """A question of no consequence, through all that a real one goes through."""
+    from learning.llm import ask
+
+    return ask.ask(ask._CHECK, {"text": text}, Words, **options).value.items
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy
 
 from learning.audit.actors import SYSTEM, Actor
 from learning.audit.log import Action
+from learning.conversations.models import Conversation
 from learning.dream import conf
 from learning.dream.digesting import digestible, start_of, write_digests
 from learning.dream.hooks import syncing
@@ -22,6 +23,7 @@ from learning.jobs.models import Job, Queue
 from learning.jobs.queue import job
 from learning.jobs.schedules import daily
 from learning.llm.ask import is_configured
+from learning.llm.waiting import when_possible
 from learning.notify.sending import Event, notify
 from learning.people.directory import lock
 from learning.people.keys import ErasedError
@@ -78,8 +80,9 @@ def dream_now(*, person: Person, actor: Actor, day: date | None = None) -> Repor
 
 @job("dream.now", gettext_lazy("Dream"), queue=Queue.LLM)
 def dream_soon(run: Job, *, actor: str) -> str:
-    syncing()
-    report = dream_now(person=Person.objects.get(pk=run.person_id), actor=Actor.parse(actor))
+    with when_possible(run):
+        syncing()
+        report = dream_now(person=Person.objects.get(pk=run.person_id), actor=Actor.parse(actor))
     return _("Made %d proposals.") % len(report.entries)
 
 
@@ -108,8 +111,19 @@ def _digest(run: Job, *, day: str) -> str:
     )
     count = min(conf.CATCH_UP_DAYS(), max(1, (last_day - timezone.localdate(before)).days + 1))
     days = [last_day - timedelta(back) for back in range(count, -1, -1)]
+    paused = Conversation.objects.filter(person__paused=True, last_at__gte=start_of(days[0]))
+    for person_id in set(paused.values_list("person", flat=True)):
+        _digest_later.enqueue(person_id, days=[each.isoformat() for each in days])
     active = digestible().filter(last_at__gte=start_of(days[0])).values("person")
     return _for_each(run, Person.objects.filter(pk__in=active), Phase.DIGEST, days)
+
+
+@job("dream.digest_later", gettext_lazy("Write the day's digests"), queue=Queue.LLM)
+def _digest_later(run: Job, *, days: list[str]) -> str:
+    """For a person who was paused when they were due."""
+    with when_possible(run):
+        person = Person.objects.filter(pk=run.person_id)
+        return _for_each(run, person, Phase.DIGEST, [*map(date.fromisoformat, days)])
 
 
 @daily(conf.CONSOLIDATE_AT.at)

@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from learning.errors import ConflictError, SignoffError
+from learning.hooks import Hook
 from learning.ids import new_id
 from learning.jobs import conf
 from learning.jobs.models import Job, JobState
@@ -26,6 +27,11 @@ FIRST_WAIT = timedelta(seconds=5)
 LONGEST_WAIT = timedelta(hours=1)
 # Rivals go for the same oldest job, so each looks at a few.
 CANDIDATES = 8
+
+
+@Hook
+def retried(job: Job) -> None:
+    """A person asks for another try. Whatever made the job wait has to give way."""
 
 
 def due(jobs: QuerySet[Job] | None = None) -> QuerySet[Job]:
@@ -84,6 +90,7 @@ def recover() -> None:
 def retry(job: Job) -> None:
     """A person's Retry: run a failed or postponed job again, now."""
     idle = Job.objects.filter(pk=job.pk, state__in=[JobState.FAILED, JobState.QUEUED])
+    retried(job)
     try:
         with transaction.atomic():
             found = idle.update(

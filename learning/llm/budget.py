@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from learning.llm import configuration, structured, transport
+from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
-from learning.llm.errors import BudgetError, LlmError, NoReplyError
+from learning.llm.errors import BudgetError, LlmError, NoReplyError, OverdueError
 from learning.llm.models import Day, Usage
 from learning.llm.providers import Dialect, Reply, Request
 
@@ -41,7 +42,11 @@ def ceiling(request: Request) -> int:
 
 
 def send(
-    prompt: str, output: type[BaseModel], endpoint: Endpoint, request: Request, dialect: Dialect
+    prompt: str,
+    output: type[BaseModel],
+    endpoint: Endpoint | Command,
+    request: Request,
+    dialect: Dialect,
 ) -> Reply:
     day, reserved = today(), ceiling(request)
     _reserve(day, reserved)
@@ -50,10 +55,12 @@ def send(
         reply = transport.send(endpoint, request, dialect)
     except LlmError as error:
         # A request that timed out may still have been answered in full, and billed.
-        spent = (likely_in, request.max_tokens) if isinstance(error, NoReplyError) else (0, 0)
+        is_lost = isinstance(error, NoReplyError | OverdueError)
+        spent = (likely_in, request.max_tokens) if is_lost else (0, 0)
         _settle(day, prompt, reserved, *spent, failed=True)
         raise
-    spent = (reply.tokens_in or likely_in, reply.tokens_out or likely_tokens(reply.text))
+    likely_out = request.max_tokens if reply.cut_off else likely_tokens(reply.text)
+    spent = (reply.tokens_in or likely_in, reply.tokens_out or likely_out)
     failed = reply.refused or structured.parse(reply.text, output) is None
     _settle(day, prompt, reserved, *spent, failed=failed)
     return reply

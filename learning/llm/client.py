@@ -1,24 +1,33 @@
-"""Get one structured answer from an endpoint, through its faults. Needs no database."""
+"""Get one structured answer from a model, through its faults. Needs no database."""
 
 import json
 import random
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Generic
+from typing import Any, Generic
 
 from pydantic import BaseModel
 
-from learning.llm import conf, prompts, structured, transport
+from learning.llm import conf, faults, prompts, structured, transport
+from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
-from learning.llm.errors import BadRequestError, LlmError, UnavailableError, UnusableReplyError
+from learning.llm.errors import (
+    BadRequestError,
+    LlmError,
+    NoRouteError,
+    UnavailableError,
+    UnusableReplyError,
+)
 from learning.llm.providers import Dialect, Reply, Request
 from learning.llm.structured import T
 
-Send = Callable[[Endpoint, Request, Dialect], Reply]
+Send = Callable[[Any, Request, Dialect], Reply]
 
 _REMINDER = "\n\nYour last reply could not be read. Reply with the JSON object alone."
 _GROWTH = 3
+# For a model that reasoned until it had no room left to answer.
+_REASONING_ROOM = 4096
 
 _dialects: dict[Endpoint, Dialect] = {}
 
@@ -45,7 +54,7 @@ def build(
 
 
 def complete(
-    endpoint: Endpoint,
+    endpoint: Endpoint | Command,
     request: Request,
     output: type[T],
     *,
@@ -72,7 +81,8 @@ def complete(
                 return Answer(parsed[0], whole=False)
             salvaged = Answer(parsed[0], whole=False)
         if reply.cut_off:
-            request = replace(request, max_tokens=request.max_tokens * _GROWTH)
+            more = 0 if "{" in reply.text else _REASONING_ROOM
+            request = replace(request, max_tokens=request.max_tokens * _GROWTH + more)
         elif not request.system.endswith(_REMINDER):
             request = replace(request, system=request.system + _REMINDER)
     if salvaged:
@@ -80,19 +90,47 @@ def complete(
     raise UnusableReplyError(_complaint(endpoint.model, reply))
 
 
-def _negotiated(endpoint: Endpoint, request: Request, send: Send) -> Reply:
-    dialect = _dialects.get(endpoint, Dialect())
+def _negotiated(endpoint: Endpoint | Command, request: Request, send: Send) -> Reply:
+    if isinstance(endpoint, Command):
+        return send(endpoint, request, Dialect())
+    dialect = _dialects.get(endpoint) or Dialect.first_for(endpoint)
     while True:
         try:
             reply = send(endpoint, request, dialect)
+        except NoRouteError:
+            # A gateway in front of Ollama may offer only the OpenAI-compatible route.
+            if not dialect.native or endpoint.api:
+                raise
+            dialect = replace(dialect, native=False)
         except BadRequestError as error:
             plainer = dialect.without(error.detail.lower())
             if plainer is None:
                 raise
             dialect = plainer
         else:
+            is_cut = _prompt_was_cut(endpoint, request, dialect, reply)
+            if reply.by_ollama and dialect.native is None:
+                dialect = replace(dialect, native=True)
+                if is_cut or reply.cut_off:
+                    continue
             _dialects[endpoint] = dialect
+            if is_cut:
+                raise faults.too_long(endpoint)
             return reply
+
+
+def _prompt_was_cut(endpoint: Endpoint, request: Request, dialect: Dialect, reply: Reply) -> bool:
+    """A local server may cut a prompt to its context, and tell only by its count of tokens."""
+    counted = reply.tokens_in or 0
+    if dialect.native:
+        return counted >= request.context
+    if counted < conf.SMALLEST_CONTEXT - 1 or not (reply.by_ollama or endpoint.is_local):
+        return False
+    characters_per_token = len(request.system + request.user) / counted
+    # Contexts are powers of two, and no tokenizer averages eight characters a token.
+    if counted.bit_count() == 1:
+        return reply.by_ollama or characters_per_token > 4
+    return characters_per_token > 8
 
 
 def _pause(error: LlmError, attempt: int, attempts: int) -> float:

@@ -7,39 +7,71 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from learning.audit.actors import Actor
 from learning.audit.log import Action
 from learning.conf import Setting
-from learning.errors import SetupError
-from learning.llm import conf, endpoint
+from learning.errors import ConflictError, InvalidError, SetupError
+from learning.jobs import runner
+from learning.jobs.models import Job, Queue
+from learning.llm import command, conf, endpoint, waiting
+from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
 from learning.llm.models import Configuration
 
 CONFIGURED = Action("llm.configured", _("Changed the LLM settings"))
-
-LOCAL_CONTEXT = 8_192
-STRONG_CONTEXT = 128_000
-SMALLEST_CONTEXT = 2_048
+AGREED = Action("llm.agreed", _("Let a command be run as the LLM"))
 
 _ROW = "llm"
 
 
 def is_configured() -> bool:
     """True for a malformed setting too, so that its error is shown on a job and not hidden."""
-    return bool(conf.URL()) or Configuration.objects.exclude(model="").exists()
+    return model_is_fixed() or Configuration.objects.exclude(model="", host="").exists()
 
 
-def current() -> Endpoint | None:
-    if conf.URL():
-        return endpoint.from_environment()
+def model_is_fixed() -> bool:
+    return bool(conf.URL() or conf.COMMAND())
+
+
+def current() -> Endpoint | Command | None:
+    if model_is_fixed():
+        return command.from_environment() or endpoint.from_environment()
     row = saved()
+    if row.host:
+        return Command(row.host)
     return Endpoint(row.url, row.model, row.key, row.api) if row.model else None
 
 
+def is_command() -> bool:
+    return _command() is not None
+
+
+def notice() -> str:
+    """What a person has to have seen before a command runs. Empty for any other model."""
+    chosen = _command()
+    return chosen.notice if chosen else ""
+
+
+def is_agreed() -> bool:
+    """False while the model is a command with which nobody has gone ahead."""
+    chosen = _command()
+    return chosen is None or saved().agreed == chosen.digest
+
+
+def _command() -> Command | None:
+    with suppress(SetupError):  # The request reports it.
+        if isinstance(model := current(), Command):
+            return model
+    return None
+
+
 def saved() -> Configuration:
-    return Configuration.objects.filter(pk=_ROW).first() or Configuration(pk=_ROW)
+    return Configuration.objects.filter(pk=_ROW).first() or Configuration(
+        pk=_ROW, host="", agreed="", stopped=""
+    )
 
 
 def is_fixed(setting: Setting[Any]) -> bool:
@@ -53,17 +85,17 @@ def budget_is_fixed() -> bool:
 
 def context_tokens() -> int:
     """What the model in use takes at once: the prompt and its reply together."""
-    if 0 < conf.CONTEXT() < SMALLEST_CONTEXT:
+    if 0 < conf.CONTEXT() < conf.SMALLEST_CONTEXT:
         raise SetupError(
-            f"{conf.CONTEXT.variable} is {conf.CONTEXT()}. Set it to {SMALLEST_CONTEXT} or more, "
-            "or unset it."
+            f"{conf.CONTEXT.variable} is {conf.CONTEXT()}. Set it to {conf.SMALLEST_CONTEXT} or "
+            "more, or unset it."
         )
     if chosen := conf.CONTEXT() or saved().context_tokens:
         return chosen
     with suppress(SetupError):  # The request reports it.
         if (model := current()) and model.is_local:
-            return LOCAL_CONTEXT
-    return STRONG_CONTEXT
+            return conf.LOCAL_CONTEXT
+    return conf.STRONG_CONTEXT
 
 
 def is_strict() -> bool:
@@ -84,10 +116,65 @@ def with_saved_key(new: Endpoint) -> Endpoint:
 
 
 @transaction.atomic
-def save(*, new: Endpoint | None, daily_tokens: int | None, actor: Actor) -> None:
-    """With no endpoint, the saved one and its key are removed."""
-    fields = asdict(new) if new else dict.fromkeys(("url", "model", "key", "api"), "")
-    Configuration.objects.update_or_create(
-        pk=_ROW, defaults={**fields, "daily_tokens": daily_tokens}
-    )
+def save(
+    *, new: Endpoint | Command | None, daily_tokens: int | None, actor: Actor, **options: object
+) -> None:
+    """With no model, the saved one and its key are removed. ``options`` are other columns."""
+    fields: dict[str, object] = dict.fromkeys(("url", "model", "key", "api", "host"), "")
+    if isinstance(new, Command):
+        # Only the name is stored, so that no command line can arrive from a browser.
+        fields["host"] = new.ready.name if new.ready else ""
+    elif new:
+        fields |= asdict(new)
+    if fields["host"] != saved().host:
+        fields["agreed"] = ""
+    _update(**fields, **options, daily_tokens=daily_tokens)
+    wake()
     CONFIGURED.record(actor, endpoint="set" if new else "none")
+
+
+def choose(*, name: str, actor: Actor) -> Command:
+    """Take a ready setting as the model. Nothing runs until someone goes ahead."""
+    if model_is_fixed():
+        raise ConflictError(str(_("The environment sets the model, so it can't be chosen here.")))
+    chosen = next((ready for ready in command.installed() if ready.line == name), None)
+    if chosen is None:
+        raise InvalidError(str(_("That is not a ready setting that was found on this computer.")))
+    # The context and the strict checks were set for another model.
+    options = {"context_tokens": None, "strict": False}
+    save(new=chosen, daily_tokens=saved().daily_tokens, actor=actor, **options)
+    return chosen
+
+
+@transaction.atomic
+def agree(*, actor: Actor) -> None:
+    """A person has seen the estimate and the ``notice``, and goes ahead, or tries again."""
+    if (chosen := _command()) and not is_agreed():
+        _update(agreed=chosen.digest)
+        AGREED.record(actor)
+    retry()
+
+
+def stop(cause: str) -> None:
+    """The command is not run again, by any process, until a person asks."""
+    _update(stopped=cause)
+
+
+def wake() -> None:
+    _update(stopped="", retried_at=timezone.now())
+
+
+def retry() -> None:
+    """Ask the model again now, for all that has failed or is postponed."""
+    wake()
+    waiting.retry_stuck()
+
+
+@runner.retried.listen
+def _wake_for(job: Job) -> None:
+    if job.queue == Queue.LLM:
+        wake()
+
+
+def _update(**fields: object) -> None:
+    Configuration.objects.update_or_create(pk=_ROW, defaults=fields)

@@ -6,9 +6,9 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from learning.errors import InvalidError, SetupError
-from learning.llm import conf
+from learning.llm import conf, ollama
 
-APIS = ("openai", "anthropic")
+APIS = ("openai", "anthropic", "ollama")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Endpoint:
         if not re.fullmatch(r"[!-~]*", self.key):
             raise InvalidError("The key holds a space or a character outside ASCII. Copy it again.")
         if self.api and self.api not in APIS:
-            raise InvalidError("The API must be openai or anthropic.")
+            raise InvalidError("The API must be openai, anthropic or ollama.")
 
     @property
     def host(self) -> str:
@@ -49,6 +49,13 @@ class Endpoint:
             return not ip_address(name).is_global
         except ValueError:
             return "." not in name or name.endswith((".local", ".localhost", ".internal", ".lan"))
+
+    @property
+    def speaks_ollama(self) -> bool:
+        if self.api or self.speaks_anthropic:
+            return self.api == "ollama"
+        parts = urlsplit(self.url)
+        return parts.port == ollama.PORT or parts.path.rstrip("/").endswith("/api/chat")
 
     @property
     def speaks_anthropic(self) -> bool:

@@ -30,6 +30,10 @@ class RejectedError(LlmError):
     """The address, key, model or account is wrong: someone has to put it right."""
 
 
+class NoRouteError(RejectedError):
+    """The server has no such route or model."""
+
+
 class BadRequestError(RejectedError):
     """The endpoint works, but not for this request."""
 
@@ -40,3 +44,11 @@ class UnusableReplyError(LlmError):
 
 class BudgetError(LlmError):
     """The day's tokens would not cover the request."""
+
+
+class OverdueError(RejectedError):
+    """A command had to be ended. Its provider may have charged for the request."""
+
+
+class NotAgreedError(LlmError):
+    """Nobody has yet seen what the command would cost, and gone ahead."""

@@ -22,6 +22,11 @@ class Configuration(Sealed):
     daily_tokens = models.BigIntegerField(null=True)
     context_tokens = models.PositiveIntegerField(null=True)
     strict = models.BooleanField(default=False, db_default=False)
+    # A digest of the command with which a person has gone ahead, and why it has stopped since.
+    agreed = models.CharField(max_length=64, blank=True, db_default="")
+    stopped = models.TextField(blank=True, db_default="")
+    # When a person last asked for another try. It ends a model's rest in every process.
+    retried_at = models.DateTimeField(null=True)
 
 
 class Day(models.Model):

@@ -8,7 +8,7 @@ from django.db.models import F, Sum
 from django.http import HttpRequest
 
 from learning.accounts.access import Viewer
-from learning.llm import backlog, budget, conf, configuration, prompts, waiting
+from learning.llm import backlog, budget, command, conf, configuration, prompts, waiting
 from learning.llm.forms import SettingsForm
 from learning.llm.models import Hold, Usage
 from learning.llm.readers import READERS
@@ -27,11 +27,23 @@ def settings(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str, A
         "form": SettingsForm(),
         "configured": configuration.is_configured(),
         "fixed": conf.URL() and {"host": _host(conf.URL()), "model": conf.MODEL()},
+        "fixed_command": bool(conf.COMMAND()),
+        "command": configuration.current() if configuration.is_command() else None,
+        "agreed": configuration.is_agreed(),
+        "stopped": configuration.is_command() and configuration.saved().stopped,
         "fixed_budget": configuration.budget_is_fixed(),
         "daily_tokens": configuration.daily_tokens(),
         "prompt_folder": prompts.override_folder(),
         "prompts": sorted(prompts.DECLARED.values(), key=lambda prompt: prompt.name),
     }
+
+
+@panel("llm_ready", "llm/hosts.html")
+def ready(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str, Any] | None:
+    if not viewer.is_admin or configuration.is_configured():
+        return None
+    found = command.installed()
+    return {"commands": found} if found else None
 
 
 @panel("jobs", "llm/usage.html")
@@ -49,6 +61,7 @@ def usage(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str, Any]
         "limit": limit,
         "left": max(0, limit - charged),
         "stuck": waiting.stuck().count(),
+        "stopped": configuration.is_command() and configuration.saved().stopped,
         "is_admin": viewer.is_admin,
     }
 

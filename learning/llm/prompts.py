@@ -62,15 +62,15 @@ def override_folder() -> Path:
     return Path(conf.PROMPTS()).expanduser() if conf.PROMPTS() else data_folder() / "prompts"
 
 
-def wrap(data: Mapping[str, object]) -> str:
+def wrap(data: Mapping[str, object], indent: int | None = None) -> str:
     """Each value as JSON in its own element. No ``<`` survives inside, so none can close it."""
     return "\n".join(
-        f'<data name="{name}">{_encoded(value)}</data>' for name, value in data.items()
+        f'<data name="{name}">{_encoded(value, indent)}</data>' for name, value in data.items()
     )
 
 
-def _encoded(value: object) -> str:
-    encoded = json.dumps(_cleaned(value), ensure_ascii=False)
+def _encoded(value: object, indent: int | None) -> str:
+    encoded = json.dumps(_cleaned(value), ensure_ascii=False, indent=indent)
     return _OPENERS.sub(lambda match: f"\\u{ord(match[0]):04x}", encoded)
 
 

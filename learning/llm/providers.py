@@ -1,32 +1,24 @@
-"""The two wire formats, and what their servers mean by their replies."""
+"""The wire formats, and what their servers mean by their replies."""
 
 import json
 import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from learning.llm import conf, faults, ollama
 from learning.llm.endpoint import Endpoint
-from learning.llm.errors import (
-    BadRequestError,
-    LlmError,
-    RejectedError,
-    UnavailableError,
-    UnusableReplyError,
-)
+from learning.llm.errors import UnavailableError
 
 _CUT_OFF = ("length", "max_tokens", "model_context_window_exceeded")
 _REFUSED = ("content_filter", "refusal", "sensitive")
-# OpenAI, GLM and MiniMax report these as a 429, a 400 or even a 200.
-_NO_CREDIT = ("insufficient_quota", "billing_error", "1113", "1008")
-_FILTERED = ("content_filter", "content_policy_violation", "1301", "1026", "1027")
-_MINIMAX_STATUS = {"1002": 429, "1004": 401, "2049": 401, "2013": 400, "1039": 429}
+# OpenAI's 400 for a model that has spent its whole allowance on reasoning.
+_OUT_OF_ROOM = b"output limit was reached"
 _INPUT_COUNTS = (
     "prompt_tokens",
     "input_tokens",
     "cache_creation_input_tokens",
     "cache_read_input_tokens",
 )
-_MAX_DETAIL = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +28,7 @@ class Request:
     schema: dict[str, Any]
     max_tokens: int
     seconds: float
+    context: int = conf.LOCAL_CONTEXT
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +40,7 @@ class Reply:
     refused: bool = False
     tokens_in: int | None = None
     tokens_out: int | None = None
+    by_ollama: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,11 +50,22 @@ class Dialect:
     format: str = "json_schema"
     limit: str = "max_tokens"
     temperature: bool = True
+    # llama.cpp and vLLM switch a model's reasoning off through its chat template.
+    template: bool = False
+    # Whether to use Ollama's own API. None: it has not been tried.
+    native: bool | None = None
+
+    @classmethod
+    def first_for(cls, endpoint: Endpoint) -> "Dialect":
+        known = endpoint.speaks_ollama or endpoint.api
+        return cls(template=endpoint.is_local, native=endpoint.speaks_ollama if known else None)
 
     def without(self, complaint: str) -> "Dialect | None":
         """A plainer dialect that avoids what the server complained of, if there is one."""
         if self.limit == "max_tokens" and "max_completion_tokens" in complaint:
-            return replace(self, limit="max_completion_tokens")
+            return replace(self, limit="max_completion_tokens", template=False)
+        if self.template and re.search(r"chat_template|enable_thinking", complaint):
+            return replace(self, template=False)
         if self.temperature and "temperature" in complaint:
             return replace(self, temperature=False)
         if self.format and re.search(r"format|json_|output_config|schema|structured", complaint):
@@ -84,6 +89,24 @@ def body(endpoint: Endpoint, request: Request, dialect: Dialect) -> dict[str, An
             sent["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
         return sent
     sent["messages"] = [{"role": "system", "content": request.system}, user]
+    may_think = bool(conf.THINKING_TOKENS())
+    if dialect.native:
+        return {
+            "model": endpoint.model,
+            "messages": sent["messages"],
+            "format": request.schema if dialect.format == "json_schema" else "json",
+            "options": {
+                "num_ctx": request.context,
+                "num_predict": request.max_tokens,
+                "temperature": 0,
+            },
+            # Otherwise it drops what does not fit, instructions first, and says nothing.
+            "truncate": False,
+            "shift": False,
+            "stream": False,
+        } | ({} if may_think else {"think": False})
+    if dialect.template and not may_think:
+        sent["chat_template_kwargs"] = {"enable_thinking": False}
     if dialect.temperature:
         sent["temperature"] = 0
     if dialect.format:
@@ -96,12 +119,19 @@ def body(endpoint: Endpoint, request: Request, dialect: Dialect) -> dict[str, An
 
 def read(endpoint: Endpoint, status: int, content: bytes, retry_after: float | None) -> Reply:
     try:
-        document = _dict(json.loads(content))
+        parsed = json.loads(content)
     except (ValueError, RecursionError):
-        document = {}
+        parsed = None
+    # Gemini puts an error in an array.
+    document = _dict(next(iter(_list(parsed)), parsed))
     minimax = _dict(document.get("base_resp"))
     if status != 200 or document.get("error") or minimax.get("status_code"):
-        raise _fault(endpoint, status, document, retry_after)
+        if _OUT_OF_ROOM in content:
+            return Reply("", cut_off=True)
+        error = _dict(document.get("error")) or minimax or document
+        raise faults.explained(endpoint, status, error, retry_after)
+    if "done" in document and "message" in document:
+        document = ollama.as_completion(document)
     if "choices" not in document and "content" not in document:
         raise UnavailableError(
             f"{endpoint.host} answered, but not as a chat API does. Check that the URL is the "
@@ -110,14 +140,15 @@ def read(endpoint: Endpoint, status: int, content: bytes, retry_after: float | N
     choice = _dict(next(iter(_list(document.get("choices"))), None))
     message = _dict(choice.get("message")) or document
     reason = choice.get("finish_reason") or document.get("stop_reason")
-    usage = _dict(document.get("usage"))
-    tokens_in = _count(usage, *_INPUT_COUNTS)
-    tokens_out = _count(usage, "completion_tokens", "output_tokens")
-    if total := _count(usage, "total_tokens"):
+    usage = document.get("usage")
+    tokens_in = input_tokens(usage)
+    tokens_out = count_tokens(usage, "completion_tokens", "output_tokens")
+    if total := count_tokens(usage, "total_tokens"):
         # Some servers count reasoning only in the total.
         tokens_out = max(tokens_out or 0, total - (tokens_in or 0))
     refused = reason in _REFUSED or bool(message.get("refusal"))
-    return Reply(_text(message), reason in _CUT_OFF, refused, tokens_in, tokens_out)
+    by_ollama = document.get("system_fingerprint") == ollama.FINGERPRINT
+    return Reply(_text(message), reason in _CUT_OFF, refused, tokens_in, tokens_out, by_ollama)
 
 
 def _text(message: dict[str, Any]) -> str:
@@ -128,39 +159,12 @@ def _text(message: dict[str, Any]) -> str:
     return "".join(str(block.get("text", "")) for block in blocks if block.get("type") == "text")
 
 
-def _fault(
-    endpoint: Endpoint, status: int, document: dict[str, Any], retry_after: float | None
-) -> LlmError:
-    error = _dict(document.get("error")) or _dict(document.get("base_resp")) or document
-    said = error.get("message") or error.get("status_msg") or document.get("error")
-    detail = f"{said or document.get('detail') or ''} {error.get('param') or ''}".strip()
-    detail = (detail.replace(endpoint.key, "…") if endpoint.key else detail)[:_MAX_DETAIL]
-    code = str(error.get("code") or error.get("status_code") or error.get("type") or "")
-    named = f", {code}" if re.fullmatch(r"[a-z_]{3,40}|\d{4}", code) else ""
-    cause = f"(HTTP {status}{named})"
-    if status == 200:
-        status = int(code) if re.fullmatch(r"[45]\d\d", code) else _MINIMAX_STATUS.get(code, 500)
-    host = endpoint.host
-    if code in _FILTERED:
-        return UnusableReplyError(f"The content filter at {host} refused the text {cause}.")
-    if status == 402 or code in _NO_CREDIT or "credit balance" in detail:
-        message = f"The account at {host} is out of credit {cause}. Top it up, then retry."
-    elif status in (401, 403):
-        message = f"{host} did not accept the key {cause}. Correct the key, then retry."
-    elif status in (404, 405) or 300 <= status < 400:
-        message = f"{host} has no model {endpoint.model} at this URL {cause}. Check both."
-    elif status in (408, 409, 425, 429) or status >= 500:
-        state = "is limiting requests" if status == 429 else "had a fault"
-        message = f"{host} {state} {cause}. Try again later."
-        return UnavailableError(message, retry_after=retry_after, detail=detail)
-    else:
-        message = f"{host} refused the request {cause}. Check the model's name and context size."
-        return BadRequestError(message, detail=detail)
-    return RejectedError(message, detail=detail)
+def input_tokens(usage: object) -> int | None:
+    return count_tokens(usage, *_INPUT_COUNTS)
 
 
-def _count(usage: dict[str, Any], *names: str) -> int | None:
-    counts = [usage.get(name) for name in names]
+def count_tokens(usage: object, *names: str) -> int | None:
+    counts = [_dict(usage).get(name) for name in names]
     return sum(n for n in counts if isinstance(n, int) and 0 < n < 2**28) or None
 
 

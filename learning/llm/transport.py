@@ -1,4 +1,4 @@
-"""One HTTP request to a model, bounded in time and size."""
+"""One request to a model, bounded in time and size."""
 
 import ssl
 import time
@@ -7,7 +7,8 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 from urllib.parse import urlsplit
 
-from learning.llm import conf, providers
+from learning.llm import command, conf, ollama, providers
+from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
 from learning.llm.errors import NoReplyError, RejectedError, UnavailableError
 from learning.llm.providers import Dialect, Reply, Request
@@ -17,7 +18,9 @@ _MAX_REPLY_BYTES = 4 * 1024 * 1024
 _MAX_RETRY_AFTER = 24 * 3600.0
 
 
-def send(endpoint: Endpoint, request: Request, dialect: Dialect) -> Reply:
+def send(endpoint: Endpoint | Command, request: Request, dialect: Dialect) -> Reply:
+    if isinstance(endpoint, Command):
+        return command.send(endpoint, request)
     import httpx2
 
     seconds, host = request.seconds, endpoint.host
@@ -31,7 +34,7 @@ def send(endpoint: Endpoint, request: Request, dialect: Dialect) -> Reply:
         # Redirects are not followed: they would take the key to a host that nobody chose.
         with httpx2.stream(
             "POST",
-            endpoint.request_url,
+            ollama.url(endpoint.url) if dialect.native else endpoint.request_url,
             json=providers.body(endpoint, request, dialect),
             headers=providers.headers(endpoint),
             timeout=httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),

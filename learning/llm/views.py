@@ -9,6 +9,7 @@ from learning.accounts.access import Viewer, page
 from learning.errors import ConflictError, SetupError
 from learning.llm import backlog, configuration, panels, waiting
 from learning.llm.ask import check_connection
+from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
 from learning.llm.errors import LlmError
 from learning.llm.forms import SettingsForm
@@ -22,10 +23,21 @@ def save(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if not form.is_valid():
         return _settings_page(request, viewer, {"form": form}, status=422)
     daily_tokens = form.cleaned_data.get("daily_tokens")
-    configuration.save(new=form.endpoint, daily_tokens=daily_tokens, actor=viewer.actor)
+    configuration.save(
+        new=form.endpoint, daily_tokens=daily_tokens, actor=viewer.actor, **form.options
+    )
     waiting.retry_stuck()
     messages.success(request, _("Saved the LLM settings."))
     return redirect("settings")
+
+
+@page("POST", admin=True)
+def choose(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    chosen = configuration.choose(name=request.POST.get("name", ""), actor=viewer.actor)
+    messages.success(
+        request, _("%s is the model. It runs once you go ahead with an estimate.") % chosen.model
+    )
+    return back(request, "settings")
 
 
 @page("POST", admin=True)
@@ -75,11 +87,11 @@ def skip(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @page("POST", admin=True)
 def retry(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    waiting.retry_stuck()
+    configuration.retry()
     return back(request, "jobs")
 
 
-def _outcome(typed: Endpoint | None) -> dict[str, Any]:
+def _outcome(typed: Endpoint | Command | None) -> dict[str, Any]:
     try:
         endpoint = typed or configuration.current()
         if endpoint is None:

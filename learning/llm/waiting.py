@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from learning.errors import ConflictError
 from learning.jobs import runner
 from learning.jobs.models import Job, JobState, Queue
-from learning.jobs.queue import NotYetError
+from learning.jobs.queue import NotYetError, announced, current_batch
 from learning.llm import conf
-from learning.llm.errors import BudgetError, NoReplyError, UnavailableError
+from learning.llm.errors import BudgetError, NoReplyError, NotAgreedError, UnavailableError
+from learning.people import directory
+from learning.people.models import Person
 
 _SHORTEST_WAIT = timedelta(seconds=30)
 _LONGEST_WAIT = timedelta(hours=1)
@@ -20,9 +24,13 @@ _LONGEST_WAIT = timedelta(hours=1)
 
 @contextmanager
 def when_possible(run: Job) -> Iterator[None]:
-    """An outage or a spent budget postpones the job, with the cause. Other faults fail it."""
+    """A pause, an outage or a spent budget postpones the job, with the cause. Faults fail it."""
+    if run.person_id and Person.objects.filter(pk=run.person_id, paused=True).exists():
+        raise NotYetError(_("It waits while learning is paused for this person."), _LONGEST_WAIT)
     try:
         yield
+    except NotAgreedError as error:
+        raise NotYetError(str(error), _LONGEST_WAIT) from None
     except BudgetError as error:
         raise NotYetError(str(error), timedelta(seconds=error.retry_after or 0)) from None
     except UnavailableError as error:
@@ -38,10 +46,18 @@ def when_possible(run: Job) -> Iterator[None]:
 def stuck() -> QuerySet[Job]:
     """The model's jobs that have failed or been postponed."""
     postponed = Q(state=JobState.QUEUED, run_after__gt=timezone.now(), batch="")
-    return Job.objects.filter(Q(state=JobState.FAILED) | postponed, queue=Queue.LLM)
+    waits_for_model = postponed & ~Q(person__paused=True)
+    return Job.objects.filter(Q(state=JobState.FAILED) | waits_for_model, queue=Queue.LLM)
 
 
 def retry_stuck() -> None:
     for job in stuck().order_by("created_at"):
         with suppress(ConflictError):
             runner.retry(job)
+
+
+@directory.resumed.listen
+def _after_pause(person: Person) -> None:
+    waiting = Job.objects.filter(person=person, queue=Queue.LLM, state=JobState.QUEUED)
+    if waiting.update(run_after=timezone.now(), batch=current_batch.get()):
+        transaction.on_commit(lambda: announced(Queue.LLM), robust=True)

@@ -64,7 +64,7 @@ def excerpt(turns: Sequence[Turn]) -> list[dict[str, str]]:
 
 @job("search.summarize", _("Summarize a conversation"), queue=Queue.LLM)
 def _write(run: Job, *, conversation: str) -> None:
-    synopsis = Synopsis.objects.filter(conversation=conversation, person__paused=False).first()
+    synopsis = Synopsis.objects.filter(conversation=conversation).first()
     if synopsis is None or is_held(conversation):
         return
     messages = excerpt(synopsis.conversation.read_turns())

@@ -22,6 +22,7 @@ from learning.jobs import schedules
 from learning.jobs.models import Job, Queue
 from learning.jobs.queue import job
 from learning.llm.ask import LlmError, Prompt, ask, is_configured
+from learning.llm.waiting import when_possible
 from learning.people.directory import lock
 from learning.review import proposing
 from learning.review.kinds import plain_errors
@@ -165,8 +166,9 @@ def _propose(decision: RoleDecision, lesson: str, domain: str, actor: Actor) -> 
 @job("reflection.reflect", gettext_lazy("Reflect on a decision"), queue=Queue.LLM)
 def _reflect(run: Job, *, decision: str) -> str | None:
     found = RoleDecision.objects.filter(pk=decision, stage=Stage.REPORTED).first()
-    if found and (found := reflect(found)).stage == Stage.ASKING:
-        return _("It waits for a person on the Decisions page.")
+    with when_possible(run):
+        if found and reflect(found).stage == Stage.ASKING:
+            return _("It waits for a person on the Decisions page.")
     return None
 
 

@@ -10,6 +10,7 @@ from learning.errors import SetupError
 from learning.jobs.models import Job, JobState, Queue
 from learning.llm import backlog, budget, configuration, prompts, waiting
 from learning.llm.ask import LlmError, check_connection
+from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
 from learning.llm.models import Hold
 from signoff.cli.base import (
@@ -39,6 +40,8 @@ group = subcommands("llm", "The optional LLM: test it, see its usage, have it re
 def test(as_json: AsJson = False) -> None:
     """Ask the model for one small structured answer."""
     endpoint = _endpoint()
+    if notice := configuration.notice():
+        note(notice)
     try:
         seconds = check_connection(endpoint)
     except LlmError as error:
@@ -139,9 +142,10 @@ def _described(held: backlog.Estimate) -> str:
     )
 
 
-def _endpoint() -> Endpoint:
+def _endpoint() -> Endpoint | Command:
     if endpoint := configuration.current():
         return endpoint
     raise SetupError(
-        "No LLM is set. Set SIGNOFF_LLM_URL and SIGNOFF_LLM_MODEL, or use the Settings page."
+        "No LLM is set. Set SIGNOFF_LLM_COMMAND, or SIGNOFF_LLM_URL and SIGNOFF_LLM_MODEL, or "
+        "use the Settings page."
     )

@@ -65,6 +65,7 @@ ADMINISTRATION = [
     Case("POST /settings/tokens/", ADMIN, {"holder": "agent", "agent": "clinic", "learn": "on"}),
     Case("POST /settings/llm/", ADMIN, LLM),
     Case("POST /settings/llm/test/", ADMIN, {"url": ""}),
+    Case("POST /settings/llm/choose/", ADMIN, {"name": "none"}, status=422),
     Case("POST /settings/llm/remove/", ADMIN),
     Case("POST /llm/estimate/", ADMIN),
     Case("POST /llm/read/", ADMIN, {"tokens": "0"}),

@@ -26,6 +26,7 @@ from learning.conversations.formats.thread import Format, Reader, SkippedError
 from learning.conversations.formats.values import Json
 from learning.conversations.transcript import Problem, Transcript
 from learning.errors import InvalidError
+from learning.text.own_calls import OWN_CALL
 
 logger = logging.getLogger(__name__)
 
@@ -180,7 +181,11 @@ class _File:
         self, step: Callable[[], Iterable[Transcript]], line: int | None
     ) -> Iterator[Transcript | Problem]:
         try:
-            yield from step()
+            for transcript in step():
+                if any(turn.text.lstrip().startswith(OWN_CALL) for turn in transcript.turns[:5]):
+                    self._skipped["Signoff itself was asking its model"] += 1
+                else:
+                    yield transcript
         except SkippedError as error:
             self._skipped[str(error)] += 1
         except InvalidError as error:

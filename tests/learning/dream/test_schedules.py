@@ -3,12 +3,14 @@ from unittest.mock import Mock
 
 import pytest
 
+from learning.audit.actors import CLI
 from learning.dream import conf
 from learning.dream.hooks import syncing
 from learning.dream.models import Report
 from learning.errors import SetupError
 from learning.jobs import runner, threads
 from learning.jobs.models import Job, Queue
+from learning.people import directory
 from learning.review.models import Item
 from tests.helpers import approved
 
@@ -75,6 +77,17 @@ def test_runs_that_were_slept_through_happen_once_on_waking(wait_until, converse
     wait_until(15, 10)
     assert digested() == ["2026-03-11"]
     assert sorted(Report.objects.values_list("phase", flat=True)) == ["consolidate", "digest"]
+
+
+def test_a_day_that_ended_in_a_pause_is_digested_on_resuming(wait_until, converse, person):
+    converse("Fix the checkout rounding.")
+    directory.set_paused(person=person, paused=True, actor=CLI)
+    wait_until(11, 23)
+    wait_until(25, 23)
+    assert digested() == []
+    directory.set_paused(person=person, paused=False, actor=CLI)
+    wait_until(25, 23, 10)
+    assert digested() == ["2026-03-11"]
 
 
 def test_the_time_and_the_zone_are_settings(wait_until, converse, monkeypatch, settings):

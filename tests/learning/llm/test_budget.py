@@ -4,10 +4,9 @@ import pytest
 from django.utils import timezone
 
 from learning.llm import budget
-from learning.llm.ask import ask
 from learning.llm.errors import BudgetError, UnavailableError
 from learning.llm.models import Usage
-from profiles.distil.notes import PROMPT, Notes
+from tests.llm_server import ask_words
 
 NOTHING = {"items": []}
 
@@ -15,7 +14,7 @@ pytestmark = pytest.mark.django_db
 
 
 def ask_once(**options):
-    return ask(PROMPT, {"messages": []}, Notes, **options)
+    return ask_words("apple " * 450, **options)
 
 
 def test_what_the_provider_counts_is_charged_and_shown(llm, web):
@@ -39,7 +38,7 @@ def test_the_budget_is_never_passed_and_returns_the_next_day(llm, monkeypatch, t
             ask_once()
     assert (len(llm.requests), budget.charged_today()) == (2, 7000)
     time_machine.move_to(timezone.now() + timedelta(days=1))
-    assert ask_once().value.items == []
+    assert ask_once() == []
 
 
 def test_a_retry_needs_room_in_the_budget_too(llm, monkeypatch):

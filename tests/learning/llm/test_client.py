@@ -296,3 +296,63 @@ def test_parameters_that_a_server_refuses_are_dropped_and_stay_dropped(llm, comp
     assert len(llm.requests) == 5
     assert body.keys() == {"model", "messages", "max_completion_tokens", "response_format"}
     assert body["response_format"] == {"type": "json_object"}
+
+
+def test_a_model_that_reasoned_until_its_limit_is_asked_again_with_room_to_answer(llm, complete):
+    said = "Could not finish the message because max_tokens or model output limit was reached."
+    llm.play(400, {"error": {"message": said, "type": "invalid_request_error"}})
+    llm.say(GOOD)
+    assert complete().value.items
+    assert llm.requests[1].body["max_tokens"] > 4000
+
+
+def gemini(code, status, message, *details):
+    return [{"error": {"code": code, "message": message, "status": status, "details": details}}]
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "advice"),
+    [
+        (429, {"error": {"code": "credit_balance_exhausted"}}, "out of credit"),
+        (429, {"error": {"code": "unheard_of", "type": "insufficient_quota"}}, "out of credit"),
+        (429, {"error": {"code": "project_spend_limit_exceeded"}}, "spending limit"),
+        (429, {"error": {"code": "organization_spend_limit_exceeded"}}, "spending limit"),
+        (429, {"error": {"code": "organization_usage_limit_exceeded"}}, "spending limit"),
+        (429, {"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}, "spending"),
+        (400, {"error": {"message": "You have reached your API usage limits."}}, "spending"),
+        (400, gemini(400, "INVALID_ARGUMENT", "API key not valid."), "the key"),
+        (400, gemini(400, "FAILED_PRECONDITION", "User location is not supported"), "region"),
+        (429, gemini(429, "RESOURCE_EXHAUSTED", "Your prepayment credits are depleted"), "credit"),
+        (400, {"error": "the input length exceeds the context length"}, "SIGNOFF_LLM_CONTEXT"),
+    ],
+)
+def test_what_waiting_cannot_cure_is_no_rate_limit(llm, complete, status, body, advice):
+    llm.play(status, body)
+    with pytest.raises(RejectedError, match=advice):
+        complete()
+    assert len(llm.requests) == 1
+
+
+@pytest.mark.parametrize(("quota", "wait"), [("RequestsPerMinute", 41), ("RequestsPerDay", 3600)])
+def test_geminis_rate_limit_says_how_long_to_wait(llm, complete, quota, wait):
+    details = {"violations": [{"quotaId": quota}]}, {"retryDelay": "41s"}
+    llm.play(429, gemini(429, "RESOURCE_EXHAUSTED", "You exceeded your current quota.", *details))
+    with pytest.raises(UnavailableError, match="RESOURCE_EXHAUSTED") as raised:
+        complete()
+    assert (raised.value.retry_after, raised.value.detail[:12]) == (wait, "You exceeded")
+
+
+def test_a_parameter_that_gemini_refuses_is_dropped(llm, complete):
+    llm.play(400, gemini(400, "INVALID_ARGUMENT", 'Unknown name "$defs" at response_schema'))
+    llm.say(GOOD)
+    assert complete().value.items
+    assert llm.requests[1].body["response_format"] == {"type": "json_object"}
+
+
+def test_a_local_model_is_told_not_to_reason_unless_it_has_room_to(llm, complete, monkeypatch):
+    llm.say(GOOD)
+    complete()
+    monkeypatch.setenv("SIGNOFF_LLM_THINKING_TOKENS", "2000")
+    complete()
+    switches = [request.body.get("chat_template_kwargs") for request in llm.requests]
+    assert switches == [{"enable_thinking": False}, None]

@@ -4,6 +4,8 @@ from django.db import connection
 from learning.accounts.models import Role
 from learning.jobs.models import Job, JobState
 from learning.llm import configuration
+from learning.llm.errors import RejectedError, UnavailableError
+from tests.llm_server import ask_words
 
 KEY = "marker-key-0123"
 
@@ -14,15 +16,14 @@ def form(llm, monkeypatch):
     return {"url": llm.url, "model": "small", "key": KEY, "daily_tokens": 90_000}
 
 
-def test_a_saved_key_is_sealed_used_and_never_shown(web, form, llm, converse, run_jobs):
+def test_a_saved_key_is_sealed_used_and_never_shown(web, form, llm):
     web.post("/settings/llm/", form)
     with connection.cursor() as cursor:
         cursor.execute("SELECT key FROM llm_configuration")
         assert KEY.encode() not in bytes(cursor.fetchone()[0])
     assert KEY not in web.get("/settings/").text
     llm.say({"items": []})
-    converse("Hello there.")
-    run_jobs()
+    ask_words()
     assert llm.requests[0].headers["authorization"] == f"Bearer {KEY}"
     assert configuration.daily_tokens() == 90_000
 
@@ -63,21 +64,48 @@ def test_the_environment_wins_over_the_form(web, llm):
     assert "The environment sets the model" in web.get("/settings/").text
 
 
-def test_correcting_the_settings_retries_what_failed(web, form, llm, converse, run_jobs):
+@pytest.mark.parametrize("status", [401, 503])
+@pytest.mark.parametrize("button", ["/settings/llm/", "/llm/retry/", "/jobs/{}/retry/"])
+def test_save_and_retry_ask_again_at_once(
+    web, form, llm, asking_job, run_jobs, monkeypatch, status, button
+):
+    monkeypatch.setenv("SIGNOFF_LLM_REST", "30")
     web.post("/settings/llm/", form)
-    llm.play(401)
-    converse("Hello there.")
-    assert "did not accept the key" in run_jobs(may_fail=True)[0]
+    llm.play(status)
+    job = asking_job()
+    run_jobs(may_fail=True)
     llm.say({"items": []})
-    web.post("/settings/llm/", {**form, "key": "right"})
+    with pytest.raises((RejectedError, UnavailableError), match=str(status)):
+        ask_words()
+    assert web.post(button.format(job.pk), form).status_code == 302
     run_jobs()
-    assert Job.objects.get(name="profile.llm.request").state == JobState.DONE
+    assert Job.objects.get(pk=job.pk).state == JobState.DONE
+
+
+def test_the_context_follows_the_kind_of_model_unless_it_is_set(web, form, monkeypatch):
+    assert configuration.context_tokens() == 128_000
+    web.post("/settings/llm/", form)
+    assert (configuration.context_tokens(), configuration.is_strict()) == (8_192, False)
+    web.post("/settings/llm/", {**form, "url": "https://api.example.com/v1"})
+    assert configuration.context_tokens() == 128_000
+    web.post("/settings/llm/", {**form, "context_tokens": 32_000, "strict": "on"})
+    assert (configuration.context_tokens(), configuration.is_strict()) == (32_000, True)
+    assert web.post("/settings/llm/", {**form, "context_tokens": 12}).status_code == 422
+    monkeypatch.setenv("SIGNOFF_LLM_CONTEXT", "4096")
+    monkeypatch.setenv("SIGNOFF_LLM_STRICT", "no")
+    assert (configuration.context_tokens(), configuration.is_strict()) == (4_096, False)
+    assert "context_tokens" not in web.get("/settings/").text
 
 
 @pytest.mark.parametrize("role", [Role.REVIEWER, Role.MEMBER, Role.AUDITOR])
 def test_only_an_admin_sets_the_endpoint_or_spends(sign_in, form, llm, role):
     client = sign_in("ana", role)
-    routes = ["/settings/llm/", "/settings/llm/test/", "/settings/llm/remove/"]
+    routes = [
+        "/settings/llm/",
+        "/settings/llm/test/",
+        "/settings/llm/remove/",
+        "/settings/llm/choose/",
+    ]
     for route in [*routes, "/llm/estimate/", "/llm/read/", "/llm/skip/", "/llm/retry/"]:
         assert client.post(route, form).status_code == 403
     assert 'id="llm"' not in client.get("/settings/").text

@@ -3,8 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from learning.audit.actors import CLI
 from learning.jobs import runner
 from learning.jobs.models import Job
+from learning.people import directory
 from learning.search.models import Synopsis
 
 TALK = ("Fix the invoice rounding.", "Use half to even.", "Now add a test.")
@@ -40,3 +42,12 @@ def test_the_extracted_summary_stays_when_the_llm_fails(converse, summarize, llm
     converse(*TALK)
     assert summarize().text == TALK[0]
     assert llm.requests
+
+
+def test_a_summary_waits_out_a_pause(converse, summarize, llm, person):
+    llm.say({"summary": "Rounding was fixed.", "topics": []})
+    converse(*TALK)
+    directory.set_paused(person=person, paused=True, actor=CLI)
+    assert (summarize().text, llm.requests) == (TALK[0], [])
+    directory.set_paused(person=person, paused=False, actor=CLI)
+    assert summarize().text == "Rounding was fixed."
