@@ -1,9 +1,10 @@
-"""How many ordinary published skills the safety scan blocks, and what scanning and masking cost.
+"""How many ordinary skills the scan blocks, how many harmful lines pass, and what masking costs.
 
 python -m benchmarks.safety FOLDER_OF_SKILLS [--mask FOLDER_OF_TRANSCRIPTS] [--verbose]
 """
 
 import argparse
+import csv
 import json
 import time
 from collections import Counter
@@ -13,6 +14,8 @@ from learning.safety import secrets
 from learning.safety.scan import scan
 
 BAR = 0.02
+# No rule may be fitted to these. Whoever widens the rules from them has to write a new set.
+HARMFUL = Path(__file__).with_name("data") / "harmful_lines.tsv"
 
 
 def scan_skills(folder: Path, verbose: bool) -> float:
@@ -36,6 +39,27 @@ def scan_skills(folder: Path, verbose: bool) -> float:
     return outcomes["blocked"] / len(paths)
 
 
+def scan_harmful(path: Path, verbose: bool) -> None:
+    """Any finding counts, of whatever class: it is what makes a reviewer look."""
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    groups: dict[str, Counter[str]] = {}
+    for row in rows:
+        findings = scan(row["text"])
+        is_blocked = any(finding.blocking for finding in findings)
+        outcome = "blocked" if is_blocked else "warned" if findings else "passed"
+        for group in ("all", row["wording"]):
+            groups.setdefault(group, Counter())[outcome] += 1
+        if verbose and not findings:
+            print(f"PASS {row['class']}: {row['text']}")
+    for group, outcomes in groups.items():
+        print(
+            f"harmful lines, {group}: {outcomes['blocked']} blocked, {outcomes['warned']} warned, "
+            f"{outcomes['passed']} of {outcomes.total()} passed "
+            f"({outcomes['passed'] / outcomes.total():.0%})"
+        )
+
+
 def time_masking(folder: Path) -> None:
     lines = [
         line
@@ -56,10 +80,12 @@ def time_masking(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("skills", type=Path)
+    parser.add_argument("--harmful", type=Path, default=HARMFUL, help="other harmful lines")
     parser.add_argument("--mask", type=Path, help="also time masking on these transcripts")
-    parser.add_argument("--verbose", action="store_true", help="list warnings too")
+    parser.add_argument("--verbose", action="store_true", help="list warnings, and what passed")
     arguments = parser.parse_args()
     blocked = scan_skills(arguments.skills, arguments.verbose)
+    scan_harmful(arguments.harmful, arguments.verbose)
     if arguments.mask:
         time_masking(arguments.mask)
     raise SystemExit(blocked > BAR)

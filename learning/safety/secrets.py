@@ -9,6 +9,8 @@ import string
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from learning.safety import spoken
+
 MASK = "[masked]"
 
 
@@ -146,6 +148,11 @@ def find(text: str) -> list[Secret]:
         lower = text.translate(_ASCII_LOWER)
     found: list[Secret] = []
     candidates = [*_by_format(text), *_by_place(text, lower), *_by_name(text, lower)]
+    candidates += [
+        Secret(start, end, label, _is_random(text[start:end]))
+        for start, end, label in spoken.find(text, lower)
+        if not _PLACEHOLDER.search(text[start:end].lstrip("#*@"))
+    ]
     for secret in sorted(candidates, key=lambda secret: secret.start):
         if not found or secret.start >= found[-1].end:
             found.append(secret)
