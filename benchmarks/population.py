@@ -162,6 +162,7 @@ def _converse(
 def _propose(rows: list[Model], item: Item, data: object, turn: StoredTurn, random: Random) -> None:
     own = {"person_id": item.person_id, "item_id": item.pk}
     item.head = Revision(**own, number=1, kind=item.kind, data=data, author="system:")
+    item.head.project_id, item.head.scope_agent_id = item.project_id, item.scope_agent_id
     item.source, item.attention, item.conversation_count = "profile.rules", Attention.NEW, 1
     item.support = item.confidence = random.uniform(0.5, 1)
     describe(item)

@@ -24,8 +24,19 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   // A held key, or one pressed before the next card has come, would decide an unseen card.
   if (event.repeat || requestsInFlight > 0) return;
+  if (key === "a" && control.closest("[data-flagged]") && control.getAnimations().length) return;
   if (isTyping(control)) control.focus();
   else control.click();
+});
+
+// A double click sends a form once. The second request would take the place of the first's answer.
+const DOUBLE_CLICK_MS = 2000;
+const sentAt = new WeakMap();
+
+document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.getAttribute("method") !== "post") return;
+  if (event.timeStamp - sentAt.get(event.target) < DOUBLE_CLICK_MS) event.preventDefault();
+  else sentAt.set(event.target, event.timeStamp);
 });
 
 function swapsWorkspace(event) {

@@ -53,7 +53,7 @@ def _effect_of(item: Item, preference: Preference) -> str:
         TargetKind.METHODOLOGY: _("While it is active, “%s” comes first in its trust tier."),
         TargetKind.SKILL: _("While it is active, “%s” comes first among matching skills."),
     }
-    return sentences[preference.target.kind] % favourite.head.title
+    return sentences[preference.target.kind] % favourite.current.title
 
 
 def _tag_effect(item: Item, target: Target) -> str:

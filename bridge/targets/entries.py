@@ -81,8 +81,8 @@ def ranked(entries: Iterable[Entry], stale: Iterable[str] = ()) -> list[Entry]:
     return sorted(entries, key=lambda entry: (entry.item in stale, topics.index(entry.topic)))
 
 
-def in_scope(item: Item, target: Target) -> bool:
-    """As ``served_entries`` decides it, for an item that need not be served yet."""
+def in_scope(item: Item | Revision, target: Target) -> bool:
+    """As ``served_entries`` decides it, for what need not be served yet."""
     if item.scope_agent_id not in (None, target.agent_id):
         return False
     return item.project_id == target.project_id if item.project_id else target.everywhere

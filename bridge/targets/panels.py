@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from bridge.targets.models import Delivery, Edit, Target
 from bridge.targets.plan import State
-from bridge.targets.preview import entry_after_approval, targets_for, writes_of
+from bridge.targets.preview import entry_after_approval, left_by, targets_for, writes_of
 from bridge.targets.status import short, statuses
 from bridge.targets.suggesting import Suggestion, suggestions_for
 from learning.accounts.access import Viewer
@@ -18,7 +18,7 @@ from learning.web.panels import panel
 
 def writes_context(viewer: Viewer, item: Item, *, with_diffs: bool) -> dict[str, Any]:
     """A diff shows the lines around the item, so an agent's reviewer gets the item's text alone."""
-    targets, entry = targets_for(item), entry_after_approval(item)
+    targets, entry = targets_for(item, item.head), entry_after_approval(item)
     if not viewer.sees_whole(item.person):
         return {
             "item": item,
@@ -27,15 +27,17 @@ def writes_context(viewer: Viewer, item: Item, *, with_diffs: bool) -> dict[str,
             "unnamed_targets": len(targets),
         }
     # With targets and no diffs, a second request is about to replace all of this.
-    is_final = with_diffs or not targets
+    has_targets = bool(targets or left_by(item, targets))
+    is_final = with_diffs or not has_targets
+    suggests = entry and is_final and item.head.scope == item.scope
     return {
         "item": item,
         "entry": entry,
         "retires": item.attention == Attention.RETIRE,
         "addresses": [short(target.destination.place_for(entry)) for target in targets if entry],
         "writes": writes_of(item, targets) if with_diffs else None,
-        "has_targets": bool(targets),
-        "suggestions": _suggestions(viewer, item, targets) if entry and is_final else [],
+        "has_targets": has_targets,
+        "suggestions": _suggestions(viewer, item, targets) if suggests else [],
     }
 
 

@@ -10,7 +10,7 @@ from bridge.targets.status import CAUSES, short
 from bridge.targets.syncing import earlier_of, rows_of
 from learning.dream.hooks import routing
 from learning.memories.origins import files_holding
-from learning.review.models import Item
+from learning.review.models import Item, Revision
 from learning.review.states import SERVED, Attention
 from learning.review.states import State as ItemState
 from learning.web.marking import DiffLine, diff
@@ -39,14 +39,21 @@ def entry_after_approval(item: Item) -> Entry | None:
     return entry_of(item, item.head) if serves and item.attention != Attention.RETIRE else None
 
 
-def targets_for(item: Item) -> list[Target]:
-    """Those of the item's owner that would hold it."""
-    entry = entry_of(item, item.head)
+def targets_for(item: Item, revision: Revision | None = None) -> list[Target]:
+    """Those of the item's owner that would hold this revision, by default the current one."""
+    revision = revision or item.current
+    entry = entry_of(item, revision)
     return [
         target
         for target in Target.objects.filter(person=item.person_id).order_by("created_at")
-        if entry and in_scope(item, target) and target.destination.takes(entry)
+        if entry and in_scope(revision, target) and target.destination.takes(entry)
     ]
+
+
+def left_by(item: Item, targets: list[Target]) -> list[Target]:
+    """Those that hold it now, and are not among the ones that will."""
+    is_edited = item.is_served and item.has_waiting_revision
+    return [target for target in targets_for(item) if target not in targets] if is_edited else []
 
 
 def writes_of(item: Item, targets: list[Target]) -> list[Write]:
@@ -55,7 +62,8 @@ def writes_of(item: Item, targets: list[Target]) -> list[Write]:
         entry = entry_of(item, item.head, files_holding([item.pk]).get(item.pk, ()))
     leaving = {item.pk, *item.replaces.values_list("pk", flat=True)}
     writes: list[Write] = []
-    for write in (w for target in targets for w in _writes_at(target, item, entry, leaving)):
+    plans = [(target, entry) for target in targets] + [(t, None) for t in left_by(item, targets)]
+    for write in (w for target, held in plans for w in _writes_at(target, item, held, leaving)):
         same = (w for w in writes if w.change == write.change)
         if twin := next(same, None):
             twin.places.extend(write.places)
@@ -67,7 +75,8 @@ def writes_of(item: Item, targets: list[Target]) -> list[Write]:
 @routing.listen
 def _route(item: Item, places: list[str]) -> None:
     if entry := entry_of(item, item.head):
-        places += [short(target.destination.place_for(entry)) for target in targets_for(item)]
+        targets = targets_for(item, item.head)
+        places += [short(target.destination.place_for(entry)) for target in targets]
 
 
 def _writes_at(target: Target, item: Item, entry: Entry | None, leaving: set[str]) -> list[Write]:

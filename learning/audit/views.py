@@ -16,7 +16,7 @@ from learning.audit.log import ACTIONS
 from learning.audit.models import Entry
 from learning.errors import ForbiddenError
 from learning.people.models import Person
-from learning.review.models import Item
+from learning.review.models import Item, Revision
 from learning.web.responses import paged
 
 
@@ -67,12 +67,12 @@ def log(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         spreadsheet.write(form.entries(viewer), response, viewer.actor)
         return response
     entries = paged(request, form.entries(viewer))
-    items = viewer.visible(Item.objects.select_related("head")).in_bulk(
+    items = viewer.visible(Item.objects.prefetch_related("revisions")).in_bulk(
         {e.item_ref for e in entries}
     )
     people = Person.objects.in_bulk({entry.person_ref for entry in entries})
     rows = [
-        (entry, ACTIONS.get(entry.action), items.get(entry.item_ref), people.get(entry.person_ref))
+        (entry, ACTIONS.get(entry.action), _revision(entry, items), people.get(entry.person_ref))
         for entry in entries
     ]
     actors = {Actor.parse(entry.actor) for entry in entries}
@@ -80,6 +80,16 @@ def log(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     withheld = Withheld(User.objects.filter(pk__in=users))
     context = {"form": form, "page": entries, "rows": rows, "withheld": withheld}
     return render(request, "audit/log.html", context)
+
+
+def _revision(entry: Entry, items: dict[str, Item]) -> Revision | None:
+    """The one that it names, else the last that had been approved by then, else the first."""
+    if (item := items.get(entry.item_ref)) is None:
+        return None
+    revisions = sorted(item.revisions.all(), key=lambda revision: revision.number)
+    named = [one for one in revisions if one.number == entry.details.get("revision")]
+    approved = [one for one in revisions if one.approved_at and one.approved_at <= entry.at]
+    return (named or approved or revisions[:1])[-1]
 
 
 @page("POST", own_account=True)

@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -13,6 +14,8 @@ from learning.jobs.models import Job, JobState
 from learning.people import directory
 from learning.people.agents import LONGEST_NAME
 from learning.people.models import Project
+from learning.review.erasing import resting_on
+from learning.review.views.going import Going, check_named
 from learning.web.confirming import check_typed
 from learning.web.responses import paged
 
@@ -39,14 +42,18 @@ def conversations(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def conversation(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     found = viewer.get(Conversation.objects.select_related("agent", "project", "person"), pk)
     turns = [shown_whole(turn) for turn in found.read_turns()]
-    return render(request, "conversations/detail.html", {"conversation": found, "turns": turns})
+    going = Going.of(viewer, resting_on(found)) if viewer.can_write else None
+    context = {"conversation": found, "turns": turns, "going": going}
+    return render(request, "conversations/detail.html", context)
 
 
 @page("POST")
 def delete(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     found = viewer.get(Conversation.objects.all(), pk)
     check_typed(request, _("erase"))
-    removal.delete_conversation(conversation=found, actor=viewer.actor)
+    with transaction.atomic():
+        check_named(request, found.person_id, lambda: resting_on(found))
+        removal.delete_conversation(conversation=found, actor=viewer.actor)
     messages.success(request, _("The conversation is erased, with whatever rested on it alone."))
     return redirect("conversations")
 

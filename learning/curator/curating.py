@@ -59,7 +59,7 @@ def report(run: CuratorRun) -> dict[str, Any]:
     """Titles are looked up now, so that an erased item leaves none behind."""
     items = Item.objects.select_related("head").in_bulk([move["item"] for move in run.moves])
     moves = [
-        {**move, "title": items[move["item"]].head.title}
+        {**move, "title": items[move["item"]].current.title}
         for move in run.moves
         if move["item"] in items
     ]

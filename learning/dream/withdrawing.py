@@ -1,8 +1,9 @@
 """A digest repeats other things. When one of them is withdrawn or erased, it must follow."""
 
+from collections.abc import Collection
 from datetime import date
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from learning.audit.actors import SYSTEM, Actor
@@ -46,6 +47,12 @@ def _after_blanking(conversation: Conversation) -> None:
 def _after_erasure(item: Item) -> None:
     if item.kind != DigestKind.name:
         _erase(Digest.objects.filter(quoted=item))
+
+
+@erasing.foreseeing.listen
+def _foresee(going: set[Item], conversations: Collection[str]) -> None:
+    for digest in Digest.objects.filter(Q(quoted__in=going) | Q(conversations__in=conversations)):
+        going.update(digest.versions.all())
 
 
 @changes.changed.listen

@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
@@ -16,10 +18,27 @@ from learning.portal.links import person_of, receipt_behind
 from learning.review import decisions, erasing
 from learning.review.kinds import KINDS, plain_errors
 from learning.review.listing import find_item
-from learning.review.models import Evidence, Item
+from learning.review.models import Evidence, Item, Revision
 from learning.review.revising import revise
-from learning.review.states import LIVE
+from learning.review.states import LIVE, SERVED
 from learning.web.confirming import check_typed
+
+
+@dataclass(frozen=True)
+class _Row:
+    """An item with an edit that waits has two: what is in use, and what would replace it."""
+
+    item: Item
+    revision: Revision
+    asks: bool
+
+    @property
+    def replaced(self) -> list[Revision]:
+        if not (self.asks and self.item.awaits_sign_off):
+            return []
+        others = _own_items(self.item.person).filter(replacements=self.item, state__in=SERVED)
+        own = [self.item.current] if self.revision != self.item.current else []
+        return [*own, *(other.current for other in others)]
 
 
 @login_not_required
@@ -31,12 +50,18 @@ def own_page(request: HttpRequest, token: str) -> HttpResponse:
         return redirect("portal", token)
     quotes = Prefetch("evidence", Evidence.objects.select_related("turn")[:2], to_attr="quotes")
     items = (
-        _own_items(person).filter(state__in=LIVE).select_related("head").prefetch_related(quotes)
+        _own_items(person)
+        .filter(state__in=LIVE)
+        .select_related("head", "approved")
+        .prefetch_related(quotes)
     )
     listed = list(items.order_by("-created_at"))
+    waiting = [item for item in listed if item.attention]
+    aside = [item for item in listed if not (item.attention or item.is_served)]
     groups = [
-        (_("Waiting for your answer"), [item for item in listed if item.attention]),
-        (_("In use"), [item for item in listed if not item.attention]),
+        (_("Waiting for your answer"), [_Row(item, item.head, True) for item in waiting]),
+        (_("In use"), [_Row(item, item.current, False) for item in listed if item.is_served]),
+        (_("Set aside"), [_Row(item, item.current, False) for item in aside]),
     ]
     return render(request, "portal/own.html", {"token": token, "groups": groups, "any": listed})
 

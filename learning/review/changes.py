@@ -15,7 +15,8 @@ from learning.audit.log import Action
 from learning.errors import ConflictError, ForbiddenError, NotFoundError
 from learning.hooks import Hook
 from learning.people.directory import lock, raise_version
-from learning.review.models import Change, Decision, Item
+from learning.review import audited
+from learning.review.models import Change, Decision, Item, Revision
 from learning.review.states import ENDED, MOVES, SERVED, State
 
 UNDOABLE_FIELDS = (
@@ -27,8 +28,6 @@ UNDOABLE_FIELDS = (
     "held",
     "pinned",
     "snoozed_until",
-    "scope_agent_id",
-    "project_id",
 )
 
 
@@ -72,6 +71,10 @@ class Step:
             fields = {"attention": "", "snoozed_until": None, **fields}
         before = snapshot(item)
         write(item, action, self.actor, fields)
+        return self.note(item, before)
+
+    def note(self, item: Item, before: dict[str, Any], **effects: Any) -> Change:
+        """Make part of the decision whatever has happened to the item since the snapshot."""
         if self.decision is None:
             self.decision = Decision.objects.create(actor=str(self.actor), action=self.action.name)
         change = Change.objects.create(
@@ -81,6 +84,7 @@ class Step:
             position=len(self.changes),
             before=before,
             after=snapshot(item),
+            effects=effects,
         )
         self.changes.append(change)
         return change
@@ -94,20 +98,32 @@ def deciding(actor: Actor, action: Action, within: Step | None = None) -> Iterat
     try:
         with transaction.atomic():
             yield step
+            if within is None and step.decision is None:
+                leave_nothing_to_undo(actor, action)
     except BaseException:
         step.decision = decision
         del step.changes[count:]
         raise
 
 
-def write(item: Item, action: Action, actor: Actor, fields: dict[str, Any]) -> None:
-    was, head_was, scope_was = item.state, item.head_id, item.scope
+def leave_nothing_to_undo(actor: Actor, action: Action) -> None:
+    """For an act that changed nothing, or is final: an undo must not take it for the one before."""
+    if actor.is_person:
+        Decision.objects.create(actor=str(actor), action=action.name)
+
+
+def write(
+    item: Item, action: Action, actor: Actor, fields: dict[str, Any], about: Revision | None = None
+) -> None:
+    was, scope_was, head_was, current_was = item.state, item.scope, item.head, item.current
     for name, value in fields.items():
         setattr(item, name, value)
     if item.state != was:
         item.state_since = timezone.now()
         item.state_reason = fields.get("state_reason", "")
-    if item.head_id != head_was:
+    if item.current != current_was:
+        item.scope_agent_id, item.project_id = item.current.scope_agent_id, item.current.project_id
+    if (item.head, item.current) != (head_was, current_was):
         describe(item)
     if item.is_served and (was not in SERVED or item.scope != scope_was):
         item.spec.check_serving(item)
@@ -118,7 +134,7 @@ def write(item: Item, action: Action, actor: Actor, fields: dict[str, Any]) -> N
         person=item.person_id,
         item=item.pk,
         kind=item.kind,
-        revision=item.head.number,
+        revision=(about or spoken_of(action.name, item, head_was)).number,
         was=was,
         state=item.state,
         **details,
@@ -126,9 +142,16 @@ def write(item: Item, action: Action, actor: Actor, fields: dict[str, Any]) -> N
     announce(item, was_served=was in SERVED)
 
 
+def spoken_of(action: str, item: Item, head_before: Revision) -> Revision:
+    """The revision that an action, just done to the item, was about."""
+    if action == audited.REJECTED.name:
+        return head_before
+    return item.head if action in (audited.REVISED.name, audited.SNOOZED.name) else item.current
+
+
 def describe(item: Item) -> None:
-    """Bring the columns that are derived from the head up to date."""
-    item.facet = item.spec.facet(item.head.payload)
+    """Bring the columns that are derived from a payload up to date."""
+    item.facet = item.spec.facet(item.current.payload)
     item.fingerprint = item.sealing_key().digest(
         "item", item.kind, item.spec.identity(item.head.payload)
     )

@@ -11,7 +11,7 @@ from learning.audit.actors import Actor
 from learning.audit.log import Action
 from learning.errors import ConflictError, ForbiddenError, InvalidError, SignoffError
 from learning.people.directory import lock
-from learning.review import audited, conf, pooling
+from learning.review import audited, conf, pooling, relations
 from learning.review.changes import Step, deciding
 from learning.review.citing import attach
 from learning.review.models import Evidence, Item, Revision
@@ -78,7 +78,7 @@ def reject(*, item: Item, revision: int, actor: Actor, within: Step | None = Non
 
 def retire(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
     with deciding(actor, audited.RETIRED, within) as step:
-        item = _take(step, item, revision)
+        item = _take(step, item, revision, or_current=True)
         if item.state == State.PENDING:
             raise ConflictError(_("This item was never approved. Reject it instead."))
         if item.state != State.DEPRECATED:
@@ -89,10 +89,15 @@ def retire(*, item: Item, revision: int, actor: Actor, within: Step | None = Non
 def restore(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
     """Serve again what was set aside automatically. What a person ended goes to the inbox."""
     with deciding(actor, audited.RESTORED, within) as step:
-        item = _take(step, item, revision)
+        item = _take(step, item, revision, or_current=True)
         if item.state in ENDED:
             step.apply(item, audited.RESTORED, state=State.PENDING, attention=Attention.NEW)
         elif item.state in (State.ARCHIVED, State.QUARANTINED, State.STALE):
+            if rival := relations.served_rival(item, item.current):
+                raise ConflictError(
+                    _("“%s” is in use, and says the opposite. Retire that first.")
+                    % rival.current.title
+                )
             step.apply(item, audited.RESTORED, state=State.ACTIVE)
         else:
             raise ConflictError(_("This item is in use or waiting, so it needs no restoring."))
@@ -127,6 +132,14 @@ def merge(*, item: Item, revision: int, into: Item, actor: Actor) -> Item:
             raise InvalidError(_("Merge it into another item of the same person and kind."))
         if into.state in ENDED:
             raise ConflictError(_("The other item is no longer in use. Choose one that is."))
+        if item.is_served and not (into.is_served and into.scope.covers(item.scope)):
+            raise ConflictError(
+                _(
+                    "This item is in use, and “%s” is not approved for all of the same places, so "
+                    "agents would lose it. Approve that one first, or merge it into this one."
+                )
+                % into.current.title
+            )
         step.apply(item, audited.MERGED, state=State.SUPERSEDED, state_reason="merged")
         copied = ("person_id", "conversation_id", "turn_id", "start", "end")
         added = attach(into, (Evidence(**piece) for piece in item.evidence.values(*copied)))
@@ -161,17 +174,21 @@ def decide_many(
 
 
 def _check_plain(item: Item) -> None:
+    if item.has_waiting_revision and item.head.scope != item.scope:
+        raise ConflictError(_("It changes where it applies, so it needs a look of its own."))
     if item.spec.findings(item.head.payload):
         raise ConflictError(_("It is flagged, so it needs a look of its own."))
     if caution := item.spec.caution(item):
         raise ConflictError(caution)
 
 
-def _take(step: Step, item: Item, revision: int) -> Item:
+def _take(step: Step, item: Item, revision: int, *, or_current: bool = False) -> Item:
+    """``or_current`` is for a decision that says nothing about an edit that waits."""
     if not step.actor.can_sign_off:
         raise ForbiddenError(_("Only a person can decide about an item."))
     item = step.take(item)
-    check_revision(item, revision)
+    if not (or_current and revision == item.current.number):
+        check_revision(item, revision)
     return item
 
 
@@ -181,7 +198,7 @@ def _sign_off(step: Step, item: Item, action: Action, state: str) -> None:
     if blocking:
         raise BlockedError(blocking)
     # First, so that a replacement fits under its kind's limit. A trial replaces nothing yet.
-    if state != State.TRIAL and item.state in (State.PENDING, State.TRIAL):
+    if state != State.TRIAL and item.awaits_sign_off:
         for old in item.replaces.exclude(state__in=ENDED).select_related("head"):
             step.apply(old, audited.SUPERSEDED, state=State.SUPERSEDED)
     Revision.objects.filter(pk=item.head_id).update(

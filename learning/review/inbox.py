@@ -11,7 +11,7 @@ from learning.review import conf
 from learning.review.models import Item
 
 BEST_FIRST = ("-support", "created_at", "id")
-ROW_RELATIONS = ("head", "person", "project")
+ROW_RELATIONS = ("head__project", "person")
 
 
 def waiting(items: QuerySet[Item], *, held: bool = False) -> QuerySet[Item]:

@@ -14,7 +14,7 @@ from learning.ids import ID_LENGTH
 from learning.people import export
 from learning.people.models import Person
 from learning.review.kinds import kind_named
-from learning.review.models import Evidence, Item
+from learning.review.models import Evidence, Item, Revision
 from learning.review.states import State
 
 SHORTEST_PREFIX = 4
@@ -52,7 +52,7 @@ def matching(items: QuerySet[Item], *, kind: str = "", state: str = "") -> Query
 
 
 def items_json(items: Iterable[Item], viewer: Viewer | None = None) -> list[dict[str, Any]]:
-    """For people only: ``text`` is the latest revision's, which may not be approved yet."""
+    """For people only: all but ``served`` is of the latest revision, which may not be approved."""
     evidence = Evidence.objects.select_related("conversation", "turn").order_by(
         "conversation__started_at", "turn__position"
     )
@@ -60,8 +60,8 @@ def items_json(items: Iterable[Item], viewer: Viewer | None = None) -> list[dict
     ids = [item.pk for item in items]
     shapes: dict[str, dict[str, Any]] = {}
     for batch in in_batches(ids):
-        related = ("head", "approved", "person", "project", "scope_agent")
-        rows = list(Item.objects.filter(pk__in=batch).select_related(*related))
+        related = ("person", "approved__project", "approved__scope_agent", "head__project")
+        rows = list(Item.objects.filter(pk__in=batch).select_related(*related, "head__scope_agent"))
         prefetch_related_objects(rows, Prefetch("evidence", evidence), "replaces")
         shapes |= {item.pk: _shape(item) for item in rows}
         describing(rows, shapes)
@@ -91,13 +91,20 @@ def _shape(item: Item) -> dict[str, Any]:
         "payload": item.head.data,
         "source": item.source,
         "origin": item.origin or None,
-        "project": item.project.name if item.project else None,
-        "agent": item.scope_agent.name if item.scope_agent else None,
+        **_place(item.head),
         "waiting": item.attention or None,
         "served_revision": served.number if served else None,
+        "served": served and {"text": served.text, **_place(served)},
         "replaces": [old.pk for old in item.replaces.all()],
         "similar_to": item.similar_to_id,
         "created_at": item.created_at.isoformat(),
+    }
+
+
+def _place(revision: Revision) -> dict[str, str | None]:
+    return {
+        "project": revision.project.name if revision.project else None,
+        "agent": revision.scope_agent.name if revision.scope_agent else None,
     }
 
 

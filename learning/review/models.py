@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from learning.conversations.models import Conversation, StoredTurn
 from learning.conversations.wording import text_of
@@ -13,7 +14,7 @@ from learning.people.fields import SealedJSON, SealedText
 from learning.people.models import Agent, Owned, Project, Sealed
 from learning.privacy import Privacy
 from learning.review.kinds import Kind, kind_named
-from learning.review.states import SERVED, Attention, State
+from learning.review.states import ENDED, SERVED, Attention, State
 
 if TYPE_CHECKING:
     from learning.people.models import Person
@@ -61,10 +62,11 @@ class Item(Owned):
     # The two rows point at each other, which deferred constraints allow.
     head = models.ForeignKey("Revision", models.DO_NOTHING, related_name="+")
     approved = models.ForeignKey("Revision", models.DO_NOTHING, null=True, related_name="+")
-    # From the head's payload: a word to filter by, and a keyed hash that finds exact repeats.
+    # A word to filter by, from ``current``, and a keyed hash of the head that finds exact repeats.
     facet = models.CharField(max_length=32, blank=True)
     fingerprint = models.CharField(max_length=32)
 
+    # A copy of the scope of ``current``, for queries. A change of scope is a revision.
     scope_agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+")
     project = models.ForeignKey(Project, models.RESTRICT, null=True, related_name="+")
 
@@ -128,14 +130,33 @@ class Item(Owned):
     def has_waiting_revision(self) -> bool:
         return self.approved_id not in (None, self.head_id)
 
+    @property
+    def current(self) -> "Revision":
+        """The revision that the item's state is about. An edit that waits is not it."""
+        is_undecided = self.state in (State.PENDING, State.REJECTED)
+        if self.has_waiting_revision and self.approved and not is_undecided:
+            return self.approved
+        return self.head
+
+    @property
+    def awaits_sign_off(self) -> bool:
+        """Whether approval would put its head in force, and so retire what it replaces."""
+        is_changed = self.has_waiting_revision and self.state not in ENDED
+        return is_changed or self.state in (State.PENDING, State.TRIAL)
+
 
 class Revision(Owned):
-    """Its content never changes. ``approved_by`` and ``approved_at`` record the latest sign-off."""
+    """What is signed off: a payload, and where it applies. Neither ever changes.
+
+    ``approved_by`` and ``approved_at`` record the latest sign-off.
+    """
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()
     kind = models.CharField(max_length=24)
     data = SealedJSON()
+    scope_agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+")
+    project = models.ForeignKey(Project, models.RESTRICT, null=True, related_name="+")
     # The safety scan's categories when it was written. Approval scans it again.
     flags = models.JSONField(default=list)
     author = models.CharField(max_length=48)
@@ -146,6 +167,16 @@ class Revision(Owned):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "number"], name="numbered_once")]
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.scope_agent_id, self.project_id)
+
+    @property
+    def scope_in_words(self) -> str:
+        project = self.project.name if self.project else _("every project")
+        agent = self.scope_agent.name if self.scope_agent else _("every agent")
+        return _("Applies to: %(project)s, %(agent)s") % {"project": project, "agent": agent}
 
     @cached_property
     def payload(self) -> Any:
@@ -180,7 +211,7 @@ class Evidence(Owned):
 
 
 class Decision(Sealed):
-    """Changes that are undone as one."""
+    """Changes that are undone as one. With none, it marks an act that left nothing to undo."""
 
     privacy = Privacy.IMPERSONAL
 
@@ -202,6 +233,8 @@ class Change(Owned):
     before = models.JSONField()
     after = models.JSONField()
     evidence_added = models.JSONField(default=list)
+    # What another app has to take back with it: see ``undoing.reverted``.
+    effects = models.JSONField(default=dict)
 
 
 class Cursor(Owned):

@@ -155,21 +155,50 @@ def _said_at(turn: StoredTurn) -> datetime | None:
     return None if undated else turn.at or conversation.started_at
 
 
-@changed.listen
-def _follow_edit(item: Item, was_served: bool) -> None:
-    """What a proposal replaces depends on what it says now."""
-    if item.state != State.PENDING or not item.spec.quotes_person or item.revisions.count() == 1:
-        return
-    comparer, statement = Comparer(), _statement_of(item.head)
-    earlier = [_statement_of(revision) for revision in item.revisions.exclude(pk=item.head_id)]
+def served_rival(item: Item, revision: Revision) -> Item | None:
+    """An item in use that this revision, if it were served too, would contradict."""
+    rivals = (other for other in _near(item, revision) if _opposes(revision, other.current))
+    return next((other for other in rivals if other.is_served), None)
+
+
+def _near(item: Item, revision: Revision) -> list[Item]:
+    if not (statement := _statement_of(revision)):
+        return []
     others = Item.objects.filter(person=item.person_id, kind__in=_kinds_like(item.spec))
-    others = others.exclude(pk=item.pk).exclude(state__in=ENDED).exclude(replaces=item)
-    for other in {*_on_topic(item.person, others, statement, comparer), *item.replaces.all()}:
-        opposed = [
-            _relation(said, other, comparer) is Relation.CONTRADICTION
-            for said in (statement, *earlier)
-        ]
-        if opposed[0] and other.project_id == item.project_id:
-            item.replaces.add(other)
-        elif any(opposed):
+    others = others.exclude(pk=item.pk).exclude(state__in=ENDED)
+    return list(_on_topic(item.person, others, statement, Comparer()))
+
+
+def _contradicts(one: Revision, other: Revision) -> bool:
+    said = _statement_of(one), _statement_of(other)
+    return all(said) and Comparer().compare(*said) is Relation.CONTRADICTION
+
+
+def _opposes(new: Revision, old: Revision) -> bool:
+    """A narrower rule is an exception to a general one, and no rival of it."""
+    is_rival = new.project_id == old.project_id and new.scope.covers(old.scope)
+    return is_rival and _contradicts(new, old)
+
+
+@changed.listen
+def _follow_change(item: Item, was_served: bool) -> None:
+    """What an approval replaces depends on what each side says now, after any edit or restore."""
+    # ``find`` has dealt with a new proposal, and its first decision changes nothing.
+    if item.state in ENDED or (item.head.number == 1 and not item.changes.exists()):
+        return
+    if item.awaits_sign_off:
+        _find_replaced(item)
+    if item.is_served:
+        for other in _near(item, item.current):
+            if other.awaits_sign_off and _opposes(other.head, item.current):
+                other.replaces.add(item)
+
+
+def _find_replaced(item: Item) -> None:
+    rivals = {other for other in _near(item, item.head) if _opposes(item.head, other.current)}
+    # A proposal keeps those that it was made to replace, and not for contradicting them.
+    is_proposal = item.state in (State.PENDING, State.TRIAL)
+    for other in set(item.replaces.exclude(state__in=ENDED)) - rivals:
+        if not is_proposal or any(_contradicts(one, other.current) for one in item.revisions.all()):
             item.replaces.remove(other)
+    item.replaces.add(*rivals.difference(item.replacements.filter(state=State.PENDING)))

@@ -30,14 +30,22 @@ def check_revision(item: Item, revision: int | None) -> None:
 
 
 def new_revision(
-    item: Item, payload: BaseModel, number: int, actor: Actor, reason: str = ""
+    item: Item,
+    payload: BaseModel,
+    number: int,
+    actor: Actor,
+    reason: str = "",
+    scope: Scope | None = None,
 ) -> Revision:
+    scope = scope or item.scope
     return Revision.objects.create(
         person_id=item.person_id,
         item_id=item.pk,
         number=number,
         kind=item.kind,
         data=payload.model_dump(mode="json"),
+        scope_agent_id=scope.agent_id,
+        project_id=scope.project_id,
         flags=sorted({str(finding.category) for finding in item.spec.findings(payload)}),
         author=str(actor),
         reason=reason,
@@ -56,7 +64,7 @@ def revise(
     by_hand: bool = False,
     within: Step | None = None,
 ) -> Item:
-    """Add a revision to review. ``reason`` tells the reviewer where it came from.
+    """Add a revision, of the text or the scope, to review. ``reason`` says where it came from.
 
     Only a person's edit reopens an item that has ended; any other is just kept in its history.
     ``by_hand`` is an edit found in a file, which is offered even if it has been seen before.
@@ -66,13 +74,14 @@ def revise(
         check_revision(item, revision)
         cite(item, citations)
         fields: dict[str, object] = {}
-        if scope is not None and scope != item.scope:
-            if not actor.is_person:
-                raise ForbiddenError(_("Only a person can change where an item applies."))
-            fields |= {"scope_agent_id": scope.agent_id, "project_id": scope.project_id}
-        if payload != item.head.payload and (by_hand or actor.is_person or _is_new(item, payload)):
+        latest = item.head.scope if item.has_waiting_revision else item.scope
+        if scope not in (None, latest, item.scope) and not actor.is_person:
+            raise ForbiddenError(_("Only a person can change where an item applies."))
+        scope = scope if scope and actor.is_person else latest
+        differs = (payload, scope) != (item.head.payload, latest)
+        if differs and (by_hand or actor.is_person or _is_new(item, payload)):
             number = item.revisions.aggregate(last=Max("number"))["last"] + 1
-            head = new_revision(item, payload, number, actor, reason)
+            head = new_revision(item, payload, number, actor, reason, scope)
             if item.state not in ENDED:
                 attention = Attention.NEW if item.state == State.PENDING else Attention.CHANGED
                 fields |= {"head": head, "attention": attention, "snoozed_until": None}

@@ -3,4 +3,4 @@ from learning.app_config import SignoffApp
 
 class TrustApp(SignoffApp):
     name = "learning.trust"
-    registers = ("standing", "uses", "panels")
+    registers = ("outcomes", "standing", "uses", "panels")

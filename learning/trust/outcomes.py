@@ -1,6 +1,7 @@
 """Recording whether an item worked. The browser, REST, MCP, the CLI and jobs all call these."""
 
 from django.db import transaction
+from django.db.models import F
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -10,7 +11,9 @@ from learning.conversations.models import Conversation
 from learning.errors import ConflictError, InvalidError, NotFoundError
 from learning.ids import new_id
 from learning.people.directory import lock
-from learning.review.models import Item
+from learning.review import undoing
+from learning.review.changes import Step, snapshot
+from learning.review.models import Change, Item
 from learning.trust import cusum
 from learning.trust.models import Outcome, Standing, Via
 from learning.trust.standing import judge, revive, standing_of
@@ -20,6 +23,7 @@ from learning.trust.wilson import Tally
 RESULTS = {"success": True, "failure": False, "aborted": None, "cancelled": None}
 
 RECORDED = Action("outcome.recorded", gettext_lazy("Recorded an outcome"))
+_DEMOTION = ("spent_successes", "spent_uses", "demoted_from")
 
 
 def record_outcome(*, item: Item, result: str, actor: Actor, key: str = "") -> Item:
@@ -54,6 +58,7 @@ def count(
     if fresh is None:
         raise NotFoundError(_("That item has been erased."))
     standing = standing_of(fresh)
+    before, demotion = snapshot(fresh), {name: getattr(standing, name) for name in _DEMOTION}
     key = fresh.sealing_key().digest("outcome", key)
     if earlier := Outcome.objects.filter(standing=standing.pk, key=key).first():
         if earlier.via != Via.INFERRED or via == Via.INFERRED:
@@ -78,12 +83,41 @@ def count(
         actor,
         person=fresh.person_id,
         item=fresh.pk,
+        revision=fresh.current.number,
         via=via.value,
         successes=int(tally.successes),
         uses=tally.uses,
     )
     # An old conversation or a file of past cases is no sign that the item is in use now.
-    return judge(revive(fresh) if via in (Via.AGENT, Via.PERSON) else fresh, standing)
+    judged = judge(revive(fresh) if via in (Via.AGENT, Via.PERSON) else fresh, standing)
+    if via == Via.PERSON:
+        step = Step(actor, RECORDED)
+        step.note(judged, before, outcome=key, standing=standing.pk, demotion=demotion)
+    return judged
+
+
+@undoing.reverted.listen
+def _take_back(change: Change, item: Item) -> None:
+    """The record reads as if the outcome had never come, whatever has been counted since."""
+    if "outcome" not in change.effects:
+        return
+    outcomes = Outcome.objects.filter(standing=change.effects["standing"])
+    outcome = outcomes.get(key=change.effects["outcome"])
+    standing = outcome.standing
+    if change.before["state"] == item.state != change.after["state"]:
+        for name, value in change.effects["demotion"].items():
+            setattr(standing, name, value)
+    elif outcome.position <= standing.spent_uses:
+        standing.spent_successes -= outcome.successes
+        standing.spent_uses -= outcome.uses
+    standing.successes -= outcome.successes
+    standing.uses -= outcome.uses
+    outcome.delete()
+    outcomes.filter(position__gt=outcome.position).update(position=F("position") - outcome.uses)
+    _work_out_deficit(standing)
+    standing.save()
+    if standing == standing_of(item) and outcomes.filter(position__gte=outcome.position).exists():
+        judge(item, standing)
 
 
 def _overrule(standing: Standing, inferred: Outcome, reported: Tally, via: Via) -> None:
@@ -95,8 +129,11 @@ def _overrule(standing: Standing, inferred: Outcome, reported: Tally, via: Via) 
     if inferred.position <= standing.spent_uses:
         standing.spent_successes += gained
     else:
-        standing.deficit = 0
-        since = standing.outcomes.filter(position__gt=standing.spent_uses).order_by("position")
-        for outcome in since:
-            standing.deficit = cusum.step(standing.deficit, outcome.tally)
+        _work_out_deficit(standing)
     standing.save()
+
+
+def _work_out_deficit(standing: Standing) -> None:
+    standing.deficit = 0
+    for outcome in standing.outcomes.filter(position__gt=standing.spent_uses).order_by("position"):
+        standing.deficit = cusum.step(standing.deficit, outcome.tally)

@@ -129,8 +129,11 @@ def share(
 @command("undo")
 def undo(as_json: AsJson = False) -> None:
     """Take back the last decision."""
-    decision = undoing.last_decision(CLI)
+    decision = undoing.last_act(CLI)
+    undoable = undoing.Undoable.of(decision)
     changed = undoing.undo(actor=CLI, decision=decision)
+    if undoable and not as_json:
+        note(f"Undone: {undoable.words}")
     _show_changed(changed, as_json)
     if kept := [item.pk for item in undoing.left_alone(decision, changed)]:
         note(f"Changed since, and so left as they are: {', '.join(kept)}.")
@@ -140,6 +143,9 @@ def undo(as_json: AsJson = False) -> None:
 def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
     """Erase items for good, and blank what they quoted in the stored conversations."""
     found = list({find_item(reference) for reference in ids})
+    for other in dict.fromkeys(one for item in found for one in erasing.going_with(item)):
+        if other not in found:
+            note(f"Erased with it: {_line(other)}")
     confirm(f"Erase {counted(len(found), 'item')}? This can't be undone.", yes)
     count = erasing.erase(items=found, actor=CLI)
     show({"erased": count}, f"Erased {counted(count, 'item')}.", as_json)
@@ -181,18 +187,23 @@ def _show(found: Sequence[Item], as_json: bool, nothing: str = "") -> None:
 
 
 def _line(item: Item) -> str:
-    flags = f"  [{', '.join(item.head.flags)}]" if item.head.flags else ""
-    return f"{item.pk}  {item.kind:<11} {item.state:<11} {item.head.title}{flags}"
+    marks = [*item.current.flags, *(["an edit waits"] if item.current != item.head else [])]
+    flags = f"  [{', '.join(marks)}]" if marks else ""
+    return f"{item.pk}  {item.kind:<11} {item.state:<11} {item.current.title}{flags}"
 
 
 def _whole(item: Item) -> str:
     shape = item_json(item)
     where = ", ".join(filter(None, (shape["project"], shape["agent"]))) or "everywhere"
+    current, is_edited = item.current, item.current != item.head
+    state = "not approved" if is_edited else item.state
+    stays = f"Revision {current.number} is {item.state}: {current.title} ({current.scope_in_words})"
     return "\n".join(
         [
-            f"{item.kind} {item.pk}, revision {item.head.number}, {item.state}, for {where}\n",
+            f"{item.kind} {item.pk}, revision {item.head.number}, {state}, for {where}\n",
             item.head.text + "\n",
-            *(f"Replaces: {old.head.title}" for old in item.replaces.all()),
+            *([stays] if is_edited else []),
+            *(f"Replaces: {old.current.title}" for old in item.replaces.all()),
             *(f"Flagged: {found.label}" for found in item.spec.findings(item.head.payload)),
             *(f"{piece['conversation']}: “{piece['quote']}”" for piece in shape["evidence"]),
             *([] if shape["evidence"] else [f"No quote. Source: {item.origin or item.source}"]),

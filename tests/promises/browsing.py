@@ -40,7 +40,9 @@ class Forms(HTMLParser):
 
 
 def button(page, words):
-    return next((b for b in Forms(page).buttons if b["words"].strip().startswith(words)), None)
+    """Of those that begin so, the one with the fewest words."""
+    found = (one for one in Forms(page).buttons if one["words"].strip().startswith(words))
+    return min(found, key=lambda one: len(one["words"]), default=None)
 
 
 def press(client, page, words, **typed):

@@ -7,9 +7,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from learning.accounts.access import Viewer
-from learning.errors import ForbiddenError, InvalidError
+from learning.errors import ConflictError, ForbiddenError, InvalidError
 from learning.review import audited, decisions, undoing
-from learning.review.models import Item
+from learning.review.changes import leave_nothing_to_undo, spoken_of
+from learning.review.models import Decision, Item, Revision
 from learning.review.revising import revise
 from learning.review.views.editing import Editor
 
@@ -34,27 +35,51 @@ class Acted:
     warning: str = ""
 
 
+@dataclass(frozen=True)
+class UndoButton:
+    """``has_key`` is False once something else has been done, so that a habit can't press it."""
+
+    decision: str
+    words: str
+    has_key: bool
+
+
+def undo_button(viewer: Viewer, *, item: Item | None = None, kind: str = "") -> UndoButton | None:
+    """For the user's last decision about this item, or their last of all if it is of this kind."""
+    decision = undoing.last_decision(viewer.actor, item) if viewer.can_write else None
+    undoable = decision and _may_undo(viewer, decision) and undoing.Undoable.of(decision)
+    if not undoable or kind not in ("", undoable.item.kind):
+        return None
+    is_latest = undoing.decisions_of(viewer.actor).first() == decision
+    return UndoButton(undoable.decision.pk, undoable.words, is_latest)
+
+
 def act(request: HttpRequest, viewer: Viewer) -> Acted:
     action = request.POST.get("action", "")
     if action == "undo":
-        return _undo(viewer)
+        return _undo(viewer, request.POST.get("decision"))
     if action.startswith("bulk-"):
         return _bulk(request, viewer, action.removeprefix("bulk-"))
     item = _item(viewer, request.POST.get("item", ""))
     revision = _number(request.POST.get("revision", ""))
     if action in DECISIONS:
-        decide, _action, message = DECISIONS[action]
-        item = decide(item=item, revision=revision, actor=viewer.actor)
-        return Acted(message % item.head.title, item)
+        decide, done, message = DECISIONS[action]
+        head, item = item.head, decide(item=item, revision=revision, actor=viewer.actor)
+        return Acted(message % spoken_of(done.name, item, head).title, item)
     if action == "merge":
         into = _item(viewer, request.POST.get("into", ""))
         decisions.merge(item=item, revision=revision, into=into, actor=viewer.actor)
-        return Acted(_("Merged into “%s”") % into.head.title, item)
+        return Acted(_("Merged into “%s”") % into.current.title, item)
     if action == "revert":
         old = viewer.get(item.revisions.all(), request.POST.get("to", ""))
         reason = _("It goes back to revision %d.") % old.number
         item = revise(
-            item=item, payload=old.payload, revision=revision, reason=reason, actor=viewer.actor
+            item=item,
+            payload=old.payload,
+            scope=old.scope,
+            revision=revision,
+            reason=reason,
+            actor=viewer.actor,
         )
         return Acted(_("The earlier text waits for your approval."), item)
     if action == "save":
@@ -71,42 +96,58 @@ def _save(request: HttpRequest, viewer: Viewer, item: Item, revision: int) -> Ac
     return Acted(_("Saved “%s”") % item.head.title, item)
 
 
-def _undo(viewer: Viewer) -> Acted:
-    decision = undoing.last_decision(viewer.actor)
-    if decision and not viewer.sees_all:
-        # Their role or their agents may have changed since.
-        changed = Item.objects.filter(changes__decision=decision)
-        theirs = viewer.visible(changed)
-        # What an approval replaced comes back with it, whoever's agent it is from.
-        if changed.exclude(pk__in=theirs).exclude(replacements__in=theirs).exists():
-            raise ForbiddenError(_("That decision is about items that you no longer review."))
+def _undo(viewer: Viewer, named: str | None) -> Acted:
+    own = undoing.decisions_of(viewer.actor)
+    if named is None:
+        decision = undoing.last_act(viewer.actor)
+    elif named.isalnum() and (found := own.filter(pk=named).first()):
+        decision = found
+    else:
+        raise ConflictError(_("That decision has been undone already."))
+    if not _may_undo(viewer, decision):
+        raise ForbiddenError(_("That decision is about items that you no longer review."))
+    undoable = undoing.Undoable.of(decision)
     items = undoing.undo(actor=viewer.actor, decision=decision)
     warning = " ".join(
-        _("“%s” has changed since, and is left as it is.") % item.head.title
+        _("“%s” has changed since, and is left as it is.") % item.current.title
         for item in undoing.left_alone(decision, items)
+        if viewer.visible(Item.objects.filter(pk=item.pk)).exists()
     )
-    if len(items) == 1:
-        return Acted(_("Undone: “%s”") % items[0].head.title, items[0], warning=warning)
-    shown = next((item for item in items if item.attention), None)
-    return Acted(_("Undone, for %d items") % len(items), shown, warning=warning)
+    shown = next((item for item in items if item.attention), items[0] if len(items) == 1 else None)
+    return Acted(_("Undone: %s") % (undoable.words if undoable else ""), shown, warning=warning)
+
+
+def _may_undo(viewer: Viewer, decision: Decision) -> bool:
+    """Their role or their agents may have changed since."""
+    if viewer.sees_all:
+        return True
+    changed = Item.objects.filter(changes__decision=decision)
+    theirs = viewer.visible(changed)
+    # What an approval replaced comes back with it, whoever's agent it is from.
+    return not changed.exclude(pk__in=theirs).exclude(replacements__in=theirs).exists()
 
 
 def _bulk(request: HttpRequest, viewer: Viewer, name: str) -> Acted:
     if name not in DECISIONS:
         raise _malformed()
     pairs = [value.partition(":") for value in request.POST.getlist("seen")]
-    if not pairs:
-        raise InvalidError(_("Select some items first."))
     decide, action, _message = DECISIONS[name]
+    if not pairs:
+        leave_nothing_to_undo(viewer.actor, action)
+        raise InvalidError(_("Select some items first."))
     seen = [(_item(viewer, pk), _number(revision)) for pk, _colon, revision in pairs]
     bulk = decisions.decide_many(decide=decide, action=action, seen=seen, actor=viewer.actor)
     count = len(bulk.done)
     message = ngettext("%(action)s: %(count)d item", "%(action)s: %(count)d items", count)
     skipped = (
-        _("Skipped “%(title)s”: %(cause)s") % {"title": item.head.title, "cause": cause}
+        _("Skipped “%(title)s”: %(cause)s") % {"title": _seen(item, seen).title, "cause": cause}
         for item, cause in bulk.skipped
     )
     return Acted(message % {"action": action.label, "count": count}, warning=" ".join(skipped))
+
+
+def _seen(item: Item, seen: list[tuple[Item, int]]) -> Revision:
+    return item.head if (item, item.head.number) in seen else item.current
 
 
 def _item(viewer: Viewer, pk: str) -> Item:

@@ -16,10 +16,10 @@ from learning.conversations.models import Conversation, StoredTurn
 from learning.conversations.showing import ShownTurn, shown
 from learning.conversations.transcript import Origin
 from learning.review import pooling
-from learning.review.models import Evidence, Item
+from learning.review.models import Evidence, Item, Revision
 from learning.review.sources import Source
-from learning.review.states import ENDED, Attention, State
-from learning.web.marking import diff
+from learning.review.states import ENDED, Attention
+from learning.web.marking import DiffLine, diff
 
 TURNS_PER_EXCERPT = 6
 
@@ -36,9 +36,8 @@ def card(viewer: Viewer, item: Item, *, excerpts: int, seen: int | None = None) 
     head = item.head
     earlier = item.revisions.filter(number=seen).first() if seen else None
     earlier = earlier or (item.approved if item.has_waiting_revision else None)
-    is_open = item.state in (State.PENDING, State.TRIAL)
-    live = item.replaces.exclude(state__in=ENDED) if is_open else Item.objects.none()
-    replaced = list(viewer.visible(live).select_related("head"))
+    live = item.replaces.exclude(state__in=ENDED) if item.awaits_sign_off else Item.objects.none()
+    replaced = list(viewer.visible(live).select_related("head", "approved"))
     alike = viewer.visible(Item.objects.filter(pk=item.similar_to_id))
     similar = alike.first() if item.attention and item.similar_to_id else None
     findings = item.spec.findings(head.payload)
@@ -51,11 +50,11 @@ def card(viewer: Viewer, item: Item, *, excerpts: int, seen: int | None = None) 
         "findings": findings,
         "finding_labels": sorted(labels),
         "blocked": any(not is_warning for is_warning, _label in labels),
-        "facet": item.spec.facets.get(item.facet, ""),
+        "facet": item.spec.facets.get(item.spec.facet(head.payload), ""),
         "why": _why(item, replaced),
         "caution": item.spec.caution(item) if item.attention else "",
         "earlier": earlier,
-        "lines": diff(earlier.text, head.text) if earlier else [],
+        "lines": changes_between(earlier, head) if earlier else [],
         "replaced": replaced,
         "replaced_unseen": 0 if viewer.sees_all else live.count() - len(replaced),
         "withdraws_only": not item.spec.reaches_agents(head.payload),
@@ -66,27 +65,40 @@ def card(viewer: Viewer, item: Item, *, excerpts: int, seen: int | None = None) 
     }
 
 
+def changes_between(old: Revision | None, new: Revision) -> list[DiffLine]:
+    lines = diff(old.text if old else "", new.text)
+    if old and old.scope != new.scope:
+        lines[:0] = [
+            DiffLine("removed", "−", old.scope_in_words),
+            DiffLine("added", "+", new.scope_in_words),
+        ]
+    return lines
+
+
 def _why(item: Item, replaced: list[Item]) -> str:
     if item.attention == Attention.CHANGED and item.approved:
         changed = _("It has changed. Revision %d stays in use until you approve this one.")
-        return f"{item.head.reason} {changed % item.approved.number}".strip()
+        return f"{item.head.reason} {changed % item.approved.number} {_replacing(replaced)}".strip()
     if item.attention == Attention.GRADUATE:
         return _("Approve it to serve it without the trial label.")
     if item.attention == Attention.STANDING:
         return _("A standing decision activated it. Approve to keep it, or reject to withdraw it.")
     if item.attention == Attention.RETIRE:
         return _("It is proposed for retirement. Approving retires it; rejecting keeps it.")
+    is_new = item.attention == Attention.NEW and not item.summary
+    return _replacing(replaced) or (_("It is new.") if is_new else "")
+
+
+def _replacing(replaced: list[Item]) -> str:
     if len(replaced) > 1:
         return _("Approving it retires the %d items that it replaces.") % len(replaced)
     if replaced and replaced[0].approved and replaced[0].approved.approved_at:
         day = date_format(localtime(replaced[0].approved.approved_at), "MONTH_DAY_FORMAT")
         return _("It replaces “%(old)s”, approved on %(day)s. Approving retires that one.") % {
-            "old": replaced[0].head.title,
+            "old": replaced[0].current.title,
             "day": day,
         }
-    if replaced:
-        return _("It replaces the proposal “%s”.") % replaced[0].head.title
-    return _("It is new.") if item.attention == Attention.NEW and not item.summary else ""
+    return _("It replaces the proposal “%s”.") % replaced[0].current.title if replaced else ""
 
 
 def _provenance(item: Item) -> str:

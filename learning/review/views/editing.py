@@ -48,7 +48,7 @@ class Editor:
         item: Item | None = None,
         data: Mapping[str, Any] | None = None,
     ) -> "Editor":
-        scope_form = ScopeForm(data, person, item.scope if item else EVERYWHERE)
+        scope_form = ScopeForm(data, person, item.head.scope if item else EVERYWHERE)
         return cls(kind, item, kind.make_form(data, item), scope_form)
 
     def result(self) -> tuple[BaseModel, Scope] | None:
@@ -64,5 +64,5 @@ class Editor:
             return None
         chosen = self.scope_form.cleaned_data
         if self.item and self.scope_form.add_prefix("project") not in self.scope_form.data:
-            return payload, self.item.scope
+            return payload, self.item.head.scope
         return payload, Scope(chosen["agent"] or None, chosen["project"] or None)

@@ -48,14 +48,16 @@ class Filters:
         }
         return {name: value for name, value in values.items() if value}
 
-    def narrow(self, items: QuerySet[Item]) -> QuerySet[Item]:
+    def narrow(self, items: QuerySet[Item], *, waiting: bool = False) -> QuerySet[Item]:
+        """The search reads what the list shows, which in the inbox is what is ``waiting``."""
         items = items.filter(**self.columns)
         if not self.q:
             return items
         words = self.q.casefold().split()
         matches = (
             item.pk
-            for item in items.select_related("head").iterator()
-            if all(word in f"{item.head.title} {item.head.text}".casefold() for word in words)
+            for item in items.select_related("head", "approved").iterator()
+            for shown in [item.head if waiting else item.current]
+            if all(word in f"{shown.title} {shown.text}".casefold() for word in words)
         )
         return items.filter(pk__in=list(islice(matches, MOST_MATCHES)))

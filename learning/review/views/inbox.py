@@ -18,7 +18,7 @@ from learning.review.kinds import listed_kinds
 from learning.review.models import Item
 from learning.review.revising import OutdatedError
 from learning.review.states import LIVE
-from learning.review.views.acting import Acted, act
+from learning.review.views.acting import Acted, act, undo_button
 from learning.review.views.cards import card
 from learning.review.views.editing import Editor
 from learning.review.views.filters import Filters
@@ -97,6 +97,7 @@ def _show(
         "next": after[0] if after else None,
         "acted": acted,
         "error": error,
+        "undo": undo_button(viewer),
         "opened": bool(chosen),
     }
     if item:
@@ -120,7 +121,7 @@ def _listing(request: HttpRequest, viewer: Viewer, more: bool) -> Listing:
     view = view if view in VIEWS else "today"
     if view == "today" and filters.q:
         view = "found"
-    found = filters.narrow(viewer.visible(Item.objects.exclude(attention="")))
+    found = filters.narrow(viewer.visible(Item.objects.exclude(attention="")), waiting=True)
     replacing = Item.replaces.through.objects.filter(from_item=OuterRef("pk"))
     items = found.annotate(is_replacement=Exists(replacing))
     name = urlencode(filters.columns)
@@ -153,7 +154,7 @@ def _mode(viewer: Viewer, item: Item, mode: str, acted: Acted | None) -> dict[st
         return {"editor": Editor.of(item.spec, item.person, item)}
     if mode == "merge":
         others = Item.objects.filter(person=item.person_id, kind=item.kind, state__in=LIVE)
-        others = viewer.visible(others).exclude(pk=item.pk).select_related("head")
+        others = viewer.visible(others).exclude(pk=item.pk).select_related("head", "approved")
         return {"merging": True, "others": others.order_by("-created_at")[:MERGE_CHOICES]}
     return {}
 

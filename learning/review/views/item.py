@@ -1,6 +1,7 @@
 from itertools import pairwise
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -14,11 +15,11 @@ from learning.review import erasing, sharing
 from learning.review.models import Item
 from learning.review.revising import OutdatedError
 from learning.review.states import ENDED
-from learning.review.views.acting import act
-from learning.review.views.cards import card
+from learning.review.views.acting import act, undo_button
+from learning.review.views.cards import card, changes_between
 from learning.review.views.editing import Editor
+from learning.review.views.going import Going, check_named
 from learning.web.confirming import check_typed
-from learning.web.marking import diff
 
 EXCERPTS = 30
 ENTRIES = 30
@@ -35,6 +36,8 @@ def item(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
         else:
             if (editor := acted.editor) is None:
                 messages.success(request, acted.message)
+                if acted.warning:
+                    messages.warning(request, acted.warning)
                 return redirect("item", pk)
     found = viewer.get(Item.objects.select_related("head", "approved", "person", "project"), pk)
     if editor is None and request.GET.get("mode") == "edit":
@@ -45,12 +48,12 @@ def item(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
         **card(viewer, found, excerpts=EXCERPTS, seen=outdated.seen if outdated else None),
         "editor": editor,
         "error": outdated,
+        "undo": undo_button(viewer, item=found),
+        "going": Going.of(viewer, erasing.going_with(found)) if viewer.can_write else None,
         "pools": _pools_for(viewer, found),
         "ended": found.state in ENDED,
         "revisions": [
-            (new, diff(old.text if old else "", new.text))
-            for new, old in pairwise([*revisions, None])
-            if new
+            (new, changes_between(old, new)) for new, old in pairwise([*revisions, None]) if new
         ],
         "entries": [
             (entry, ACTIONS.get(entry.action)) for entry in entries.order_by("-pk")[:ENTRIES]
@@ -74,7 +77,9 @@ def erase(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     found = viewer.get(Item.objects.all(), pk)
     check_typed(request, _("erase"))
     listing = found.kind if found.spec.order is not None else None
-    erasing.erase(items=[found], actor=viewer.actor)
+    with transaction.atomic():
+        check_named(request, found.person_id, lambda: erasing.going_with(found))
+        erasing.erase(items=[found], actor=viewer.actor)
     messages.success(request, _("It is erased."))
     return redirect("kind", listing) if listing else redirect("inbox")
 

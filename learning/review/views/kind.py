@@ -12,7 +12,7 @@ from learning.review.models import Evidence, Item
 from learning.review.proposing import Draft, Result, propose
 from learning.review.sources import Source
 from learning.review.states import LIVE, State
-from learning.review.views.acting import act
+from learning.review.views.acting import act, undo_button
 from learning.review.views.editing import Editor
 from learning.review.views.filters import Filters
 from learning.web.responses import paged
@@ -41,6 +41,7 @@ def listing(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
         "filters": filters,
         "can_add": viewer.acts_for(filters.person),
         "state": state,
+        "undo": undo_button(viewer, kind=kind.name),
         "states": [
             (value, label, counts[value]) for value, label in State.choices if value in counts
         ],

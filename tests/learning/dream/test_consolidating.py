@@ -53,7 +53,9 @@ def test_of_two_that_conflict_the_earlier_is_proposed_for_retirement(person, dre
     later = approved(person, "preference", "Write tests first.")
     clock.shift(timedelta(hours=1))
     payload = later.spec.parse("Never indent with tabs.")
-    approve(revise(item=later, payload=payload, actor=CLI))
+    later = revise(item=later, payload=payload, actor=CLI)
+    later.replaces.clear()  # As 0.1.0 left such an edit.
+    approve(later)
     assert only(dream(), "conflict") == earlier
     assert len(served()) == 2
 
