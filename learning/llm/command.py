@@ -58,7 +58,7 @@ class Command:
     @property
     def ready(self) -> Host | None:
         """A line that starts with a known agent is run as its ready setting, options and all."""
-        name = Path(self.words[0]).stem
+        name = Path(self.words[0]).name.removesuffix(".exe").removesuffix(".cmd")
         return next((host for host in HOSTS if name in (host.name, host.program)), None)
 
     @property

@@ -3,23 +3,18 @@
 import json
 import os
 import shlex
-from pathlib import Path
 
 import pytest
 
 from learning.audit.actors import CLI
 from learning.llm import budget, configuration
 from learning.llm.errors import RejectedError
-from tests.helpers import ROOT, need
+from tests.hosts.drivers import ClaudeCode, Codex, installed
 from tests.llm_server import ask_words
 
 pytestmark = pytest.mark.django_db
 
-INSTALLED = Path(os.environ.get("HOSTS_FOLDER") or ROOT / ".venv" / "hosts")
-PROGRAMS = {
-    "claude-code": "node_modules/@anthropic-ai/claude-code-*/claude",
-    "codex": "node_modules/@openai/codex-*/vendor/*/bin/codex",
-}
+PROGRAMS = {driver.name: driver.pattern for driver in (ClaudeCode, Codex)}
 SKILL = "---\nname: deploy\ndescription: LEAKED\n---\nLEAKED"
 
 
@@ -60,8 +55,7 @@ def lived_in_home(home, url):
 
 @pytest.fixture(params=PROGRAMS)
 def program(request, llm, tmp_path, monkeypatch, db):
-    found = next((INSTALLED / request.param).glob(PROGRAMS[request.param]), None)
-    need(found, f"{request.param} is not installed: see CONTRIBUTING.md")
+    found = installed(request.param, PROGRAMS[request.param])
     lived_in_home(tmp_path, llm.url)
     # The host inherits the environment, which must hold nothing of the user's.
     for name in list(os.environ):
@@ -90,8 +84,9 @@ def test_it_answers_as_a_bare_model_and_keeps_nothing(
     program, llm, tmp_path, monkeypatch, own_line
 ):
     if own_line:
-        headless = "exec" if program.name == "codex" else "-p"
-        line = shlex.join([str(program), headless, "--model", "chosen-model"])
+        # Codex skips a hook that nobody has reviewed, which would prove nothing here.
+        own = ["exec", "--dangerously-bypass-hook-trust"] if program.name == "codex" else ["-p"]
+        line = shlex.join([str(program), *own, "--model", "chosen-model"])
         monkeypatch.setenv("SIGNOFF_LLM_COMMAND", line)
         configuration.agree(actor=CLI)
     llm.say({"items": ["pears"]}, tokens=(1200, 34))

@@ -11,6 +11,7 @@ from learning.audit.actors import CLI
 from learning.conversations.models import Conversation
 from learning.jobs.models import Job, JobState
 from learning.llm import budget, configuration
+from learning.llm.command import Command
 from learning.llm.errors import BudgetError, LlmError, RejectedError
 from learning.llm.models import Usage
 from tests.llm_server import ask_words
@@ -204,3 +205,12 @@ def test_the_browser_can_set_no_other_command(web, found, name):
     assert web.post("/settings/llm/choose/", {"name": name}).status_code == 422
     web.post("/settings/llm/", {"host": name, "command": name, "daily_tokens": 5})
     assert not configuration.is_configured()
+
+
+@pytest.mark.parametrize(
+    ("line", "model"),
+    [("codex", "Codex"), ("/opt/claude -p", "Claude Code"), ("KEY=x ~/claude.sh", "claude.sh")],
+)
+def test_it_is_named_without_its_arguments_and_a_wrapper_is_no_ready_setting(line, model):
+    assert Command(line).model == model
+    assert Command("/opt/claude.sh").ready is None
