@@ -1,7 +1,13 @@
 """Text from bytes, in whichever encoding an editor or a shell saved them."""
 
 import codecs
+import re
 
+#: A noncharacter, which stands for text that could only be garbled.
+UNREADABLE = "\ufdd0"
+OTHER_ENCODING = "The text is in an encoding such as GBK or Shift JIS. Save it as UTF-8."
+
+_HIGH_BYTES = re.compile(rb"[\x80-\xff]{4,64}")
 _FALLBACK = "signoff-windows-1252"
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -14,6 +20,10 @@ _MARKS = (
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
     if not isinstance(error, UnicodeDecodeError):
         raise error
+    # Western text has an accent here and there. Other scripts are whole words of such bytes.
+    run = _HIGH_BYTES.match(error.object, error.start)
+    if run and len(set(run[0])) > 2 and run[0].decode(errors="replace").count("\ufffd") > 2:
+        return UNREADABLE, error.end
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from learning.conversations.formats import conf
-from learning.conversations.formats.decoding import decoder_for
+from learning.conversations.formats.decoding import OTHER_ENCODING, UNREADABLE, decoder_for
 
 _CHUNK = 256 * 1024
 _MAX_FLAWS_IN_A_ROW = 5000
@@ -26,6 +26,7 @@ _TURN_FIRST = re.compile(r'\s*\{\s*"(?:role|from|content|value)"')
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]')
 _MEMBER = re.compile(r'"[^"\\]*"\s*:\s*')
 _DECODE = json.JSONDecoder().raw_decode
+_GARBLED = object()
 
 
 class Record(NamedTuple):
@@ -100,7 +101,9 @@ class Records:
                 if not recovered or not self._skip_gap():
                     return
             else:
-                if self._in_array or not self._in_collection:
+                if value is _GARBLED:
+                    yield Flaw(OTHER_ENCODING, line)
+                elif self._in_array or not self._in_collection:
                     yield Record(value, line, self._group if self._in_array else 0)
         if self._in_array:
             yield Flaw("The file ends before its list does. It may be cut off.", self._line)
@@ -149,8 +152,8 @@ class Records:
             else:
                 self._check_size(end)
                 self._check_nesting(value, end)
-                self._at = end
-                return value
+                start, self._at = self._at, end
+                return value if self._text.find(UNREADABLE, start, end) < 0 else _GARBLED
 
     def _enter_collection(self) -> None:
         """Stream the list inside an object that is too long to hold, or whose end is missing."""

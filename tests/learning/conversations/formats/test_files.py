@@ -191,3 +191,14 @@ def test_memory_does_not_grow_with_an_export():
     tracemalloc.stop()
     assert count == 400
     assert peak < len(stream.getbuffer()) / 5
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [("我住在杭州。", "gbk"), ("わたしはねこがすきです", "shift_jis"), ("Я живу в Риге", "cp1251")],
+)
+def test_text_that_could_only_be_garbled_is_refused_and_costs_only_its_record(words, encoding):
+    log = [{"id": text, "messages": [{"role": "user", "content": text}]} for text in (words, "Hi")]
+    data = "\n".join(json.dumps(each, ensure_ascii=False) for each in log).encode(encoding)
+    assert typed(data) == ["Hi"]
+    assert ["Save it as UTF-8" in each.reason for each in problems(data)] == [True]
