@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bridge.targets.models import Target
 from bridge.targets.plan import Entry, Topic
-from learning.memories.origins import files_holding
+from learning.memories.origins import files_holding, written_by
 from learning.review.models import Item, Revision
 from learning.review.sources import Source
 from learning.review.states import State
@@ -55,7 +55,9 @@ def entry_of(item: Item, revision: Revision, sources: Iterable[Path] = ()) -> En
     topic = topic_of(item, revision)
     if topic is not Topic.WISHES and not item.spec.reaches_agents(revision.payload):
         return None
-    origin = [Path(item.origin)] if item.source == Source.MEMORY and item.origin else []
+    # What an agent wrote for itself is followed by ``written_by``, as its file changes.
+    was_audited = item.source == Source.MEMORY and item.origin and not item.agent_id
+    origin = [Path(item.origin)] if was_audited else []
     files = frozenset([*origin, *sources])
     entry = Entry(item.pk, revision.text, topic, item.kind, revision.number, revision.data, files)
     return replace(entry, for_one_agent=item.scope_agent_id is not None)
@@ -67,9 +69,11 @@ def served_entries(target: Target) -> list[Entry]:
         items = items.filter(project=target.project_id)
     items = items.order_by("created_at", "pk")
     destination, sources, entries = target.destination, files_holding(i.pk for i in items), []
+    known = written_by(target.type, target.person_id)
     for item in items:
         entry = item.approved and entry_of(item, item.approved, sources.get(item.pk, ()))
         if entry and destination.takes(entry):
+            entry = replace(entry, known=item.pk in known)
             on_trial = item.state == State.TRIAL
             entries.append(replace(entry, text=TRIAL_LABEL + entry.text) if on_trial else entry)
     return ranked(entries, stale=(item.pk for item in items if item.state == State.STALE))

@@ -20,6 +20,11 @@ def files_lock() -> AbstractContextManager[None]:
     return _held("files")
 
 
+def notebooks_lock() -> AbstractContextManager[None]:
+    """Held from reading an agent's own memory to recording it. It comes before ``files_lock``."""
+    return _held("notebooks")
+
+
 @contextmanager
 def _held(name: str) -> Iterator[None]:
     if connection.vendor != "postgresql":

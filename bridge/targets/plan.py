@@ -71,10 +71,12 @@ class Entry:
     payload: Mapping[str, object] = field(default_factory=dict)
     sources: frozenset[Path] = frozenset()
     for_one_agent: bool = False
+    # The target's host has it in its own memory.
+    known: bool = False
 
     def came_from(self, path: Path) -> bool:
         """A file that was uploaded is known only by the end of its path."""
-        return any(
+        return self.known or any(
             os.path.realpath(source) == os.path.realpath(path)
             if source.is_absolute()
             else path.parts[-len(source.parts) :] == source.parts

@@ -9,7 +9,7 @@ from bridge.targets.plan import DeliveryError, Entry, Step
 from bridge.targets.status import CAUSES, short
 from bridge.targets.syncing import earlier_of, rows_of
 from learning.dream.hooks import routing
-from learning.memories.origins import files_holding
+from learning.memories.origins import files_holding, written_by
 from learning.review.models import Item, Revision
 from learning.review.states import SERVED, Attention
 from learning.review.states import State as ItemState
@@ -85,6 +85,8 @@ def _writes_at(target: Target, item: Item, entry: Entry | None, leaving: set[str
     served, rows = served_entries(target), rows_of(target)
     entries = [each for each in served if each.item not in leaving]
     if entry:
+        known = entry.revision == 1 and item.pk in written_by(target.type, target.person_id)
+        entry = replace(entry, known=known)
         position = next((n for n, each in enumerate(served) if each.item == item.pk), len(served))
         entries = ranked([*entries[:position], entry, *entries[position:]])
     earlier = earlier_of(target, rows)

@@ -20,6 +20,7 @@ from learning.jobs.queue import job
 from learning.memories import comparing, discovery, hosts, readers, recording
 from learning.memories.models import MemoryAudit, MemoryUpload
 from learning.memories.readers.values import Contents
+from learning.memories.uploads import name_of, path_for
 from learning.people.directory import lock
 from learning.people.models import Person
 from learning.review.models import EVERYWHERE, Scope
@@ -57,14 +58,22 @@ def run_audit(run: Job, *, id: str) -> None:
     if audit is None:
         return
     skipped: list[dict[str, str]] = []
+    taken: set[Path] = set()
     sources = list(_sources(audit, skipped))
     for done, (path, read) in enumerate(sources):
         run.progress(done, len(sources) + 1)
+        if recording.source_at(audit.person, path).is_watched:
+            # Its watch reads it, so that its new entries are not held back from the inbox.
+            audit.sources_read += 1
+            continue
         try:
             contents = read()
         except InvalidError as error:
             skipped.append({"path": str(path), "reason": str(error)})
             continue
+        if not path.is_absolute():
+            path = path_for(audit.person, path, contents, audit.project, taken)
+            taken.add(path)
         project = audit.project or recording.source_at(audit.person, path).project
         scope = _scope(audit.person, project, path) if contents.notes else EVERYWHERE
         audit.proposed += recording.record(
@@ -101,14 +110,9 @@ def _sources(
                 by_file[real] = path
     for path in by_file.values():
         yield path, partial(readers.read_path, path, identifier)
-    taken: set[Path] = set()
     for upload in audit.uploads.all():
-        path = name = Path(Path(upload.name).name)
-        # A browser sends no folders, so several skills all arrive as SKILL.md.
-        if name.name.lower() == "skill.md" or name in taken:
-            path = readers.folder_for(upload.data, len(taken)) / name
-        taken.add(path)
-        yield path, partial(readers.read_bytes, upload.data, path, identifier)
+        name = name_of(upload)
+        yield name, partial(readers.read_bytes, upload.data, name, identifier)
 
 
 def _scope(person: Person, project: str, path: Path) -> Scope:
@@ -117,11 +121,17 @@ def _scope(person: Person, project: str, path: Path) -> Scope:
     return Scope(project_id=ensure_project(person, place).pk) if place else EVERYWHERE
 
 
+def claude_project(person: Person, spelled: str) -> locations.ProjectRef:
+    """The project whose path Claude Code spells like this."""
+    folders = (each.cwd for each in Conversation.objects.filter(person=person).iterator())
+    heard_of = (cwd for cwd in folders if hosts.hyphenated(cwd) == spelled)
+    folder = hosts.folder_spelled(spelled) or next(heard_of, spelled.replace("-", "/"))
+    return locations.project_at(Path(folder))
+
+
 def _project_of(person: Person, path: Path) -> locations.ProjectRef | None:
     if spelled := hosts.claude_project_folder(path):
-        folders = (each.cwd for each in Conversation.objects.filter(person=person).iterator())
-        folder = next((cwd for cwd in folders if hosts.hyphenated(cwd) == spelled), "")
-        return locations.project_at(Path(folder or spelled.replace("-", "/")))
+        return claude_project(person, spelled)
     if not path.is_absolute() or hosts.is_user_level(path):
         return None
     place = locations.project_at(path.parent)

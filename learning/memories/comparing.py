@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from learning.conversations.models import StoredTurn
@@ -38,6 +38,7 @@ _ASSERTS = re.compile(
     |\b(?:is|are|has|must|should|(?:use|prefer|like|dislike|hate|want|live|work|require)s?)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+_QUOTED = re.compile(r'(?:said|says|asked|corrected|told me):? ["“]([^"”\n]{12,300})["”]')
 _CLAUSE = re.compile(r"[^,;，；]{6,}")
 _ABOUT_SELF = re.compile(r"\s*(?:(?:I|[Ww]e|[Mm]y|[Oo]ur)\b|我)")
 _LONGEST_TYPED = 20_000
@@ -89,11 +90,36 @@ def compare_all(person: Person, alive: Callable[[], object]) -> None:
     for item in items.exclude(audited).exclude(state__in=ENDED) if entries else ():
         links += _between_items(index, item, is_audited=False)
     links += _same_skills(entries)
-    heard = [*_in_conversations(person, index, entries, alive), *_by_evidence(entries, links)]
+    turns = StoredTurn.objects.filter(person=person)
+    heard = [*_in_conversations(turns, index, entries, alive), *_by_evidence(entries, links)]
     with transaction.atomic():
         lock(person.pk)
-        MemoryLink.objects.filter(person=person).delete()
+        MemoryLink.objects.filter(person=person).exclude(verdict=Verdict.PRECEDES).delete()
         MemoryLink.objects.bulk_create(_still_there(person, links + _few(heard)), batch_size=500)
+
+
+def compare_some(
+    person: Person, entries: list[Item], turns: QuerySet[StoredTurn], alive: Callable[[], object]
+) -> None:
+    """Add to these entries' links what the other items and these turns say of them."""
+    ids = [item.pk for item in entries]
+    others = Item.objects.filter(person=person).exclude(pk__in=ids).exclude(state__in=ENDED)
+    index, links = _Index(), []
+    for item in [*entries, *others.select_related("head")]:
+        links += _between_items(index, item, is_audited=item.pk in ids)
+    links += [*_in_conversations(turns, index, entries, alive), *_by_evidence(entries, links)]
+    add_links(person, links)
+
+
+@transaction.atomic
+def add_links(person: Person, links: list[MemoryLink]) -> None:
+    lock(person.pk)
+    known = list(MemoryLink.objects.filter(person=person))
+    pairs = {frozenset((link.item_id, link.other_id)) for link in known if link.other_id}
+    fresh = [one for one in links if one.other_id and {one.item_id, one.other_id} not in pairs]
+    quotes = _few(link for link in [*known, *links] if link.turn_id)
+    fresh += [link for link in quotes if link._state.adding]
+    MemoryLink.objects.bulk_create(_still_there(person, fresh), batch_size=500)
 
 
 def _overlap(project: str | None, item: Item) -> bool:
@@ -163,15 +189,14 @@ def _same_skills(entries: list[Item]) -> Iterator[MemoryLink]:
 
 
 def _in_conversations(
-    person: Person, index: _Index, entries: list[Item], alive: Callable[[], object]
+    turns: QuerySet[StoredTurn], index: _Index, entries: list[Item], alive: Callable[[], object]
 ) -> Iterator[MemoryLink]:
     commands = _commands(entries)
+    quoted = [(item, words) for item in entries for words in _QUOTED.findall(_prose_of(item))]
     wanted = Q(origin=Origin.TYPED)
     if commands:
         wanted |= Q(status__in=(CallStatus.OK, CallStatus.FAILED))
-    turns = (
-        StoredTurn.objects.filter(wanted, person=person) if entries else StoredTurn.objects.none()
-    )
+    turns = turns.filter(wanted) if entries else turns.none()
     order = turns.order_by("-conversation__last_at", "conversation", "-position")
     places = dict(order.values_list("pk", Coalesce("project", "conversation__project")))
     for batch in in_batches(list(places)):
@@ -182,10 +207,24 @@ def _in_conversations(
         for row in (rows[pk] for pk in batch if pk in rows):
             turn, project = row.value(), places[row.pk]
             judged = _ran(turn, commands, project) if turn.call else _said(turn, index, project)
-            for item, verdict, start, end in judged:
+            for item, verdict, start, end in [*_quoted_in(turn, quoted), *judged]:
                 yield MemoryLink(
-                    person=person, item=item, verdict=verdict, turn_id=row.pk, start=start, end=end
+                    person_id=row.person_id,
+                    item=item,
+                    verdict=verdict,
+                    turn_id=row.pk,
+                    start=start,
+                    end=end,
                 )
+
+
+def _quoted_in(
+    turn: Turn, quoted: list[tuple[Item, str]]
+) -> Iterator[tuple[Item, Verdict, int, int]]:
+    """Agents quote the person in their notes. A quote that is found supports the note."""
+    for item, words in quoted:
+        if (start := turn.text.find(words)) >= 0:
+            yield item, Verdict.AGREES, start, start + len(words)
 
 
 def _said(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from learning.conversations.homes import home_of
 from learning.memories.readers.palace import DATABASES
 
 _MEMORY_FILE = re.compile(
@@ -29,17 +30,27 @@ _NOT_ENTERED = frozenset(
         "vendor",
     }
 )
-_USUAL_PLACES = (
-    *(".claude/CLAUDE.md", ".claude/rules", ".claude/skills", ".claude/projects/*/memory"),
-    *(".codex/AGENTS.md", ".agents/skills", ".gemini/GEMINI.md", ".gemini/skills"),
-    *(".openclaw/workspace", ".openclaw/skills", ".hermes/memories", ".hermes/SOUL.md"),
-    *(".hermes/skills", ".cursor/rules", ".cursor/skills", ".mempalace/palace"),
-)
+_IN_HOSTS_FOLDERS = {
+    "claude-code": ("CLAUDE.md", "rules", "skills", "projects/*/memory"),
+    "codex": ("AGENTS.md",),
+    "gemini-cli": ("GEMINI.md", "skills"),
+    "openclaw": ("workspace", "skills"),
+    "hermes": ("memories", "SOUL.md", "skills"),
+    "opencode": ("AGENTS.md", "skills"),
+    "cursor": ("rules", "skills"),
+}
+_IN_HOME = (".agents/skills", ".mempalace/palace")
 
 
 def usual_places() -> list[Path]:
     """Only looks at names. Nothing is read until the person asks."""
-    return [path for pattern in _USUAL_PLACES for path in sorted(Path.home().glob(pattern))]
+    folders = [(home_of(host), patterns) for host, patterns in _IN_HOSTS_FOLDERS.items()]
+    return [
+        path
+        for folder, patterns in [*folders, (Path.home(), _IN_HOME)]
+        for pattern in patterns
+        for path in sorted(folder.glob(pattern))
+    ]
 
 
 def sources_under(path: Path) -> Iterator[Path]:

@@ -1,15 +1,17 @@
 """Which agent reads a memory file, how much of it, and whether it applies to one project."""
 
 import re
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
+from learning.conversations.homes import home_of
 from learning.memories.readers import markdown
 from learning.text import limits
 from learning.text.limits import Limit, Unit
 
 _WORKSPACE_FILES = ("agents.md", "soul.md", "user.md", "memory.md", "tools.md", "identity.md")
-_USER_LEVEL = (".claude", ".codex", ".agents", ".gemini", ".cursor", ".openclaw", ".hermes")
+_HOSTS = ("claude-code", "codex", "gemini-cli", "cursor", "openclaw", "hermes", "opencode")
 
 
 def measured(limit: Limit, size: int) -> dict[str, object]:
@@ -25,6 +27,8 @@ def size_of(text: str, limit: Limit) -> int:
 def limit_of(path: Path, text: str) -> Limit | None:
     name, place = path.name.lower(), path.as_posix()
     in_sections = markdown.has_sections(text)
+    if path.parent.name.startswith("memories") and ".codex" in path.parts:
+        return None
     if name in ("memory.md", "user.md") and (in_sections or re.search(r"hermes|/memories/", place)):
         return limits.HERMES_MEMORY if name == "memory.md" else limits.HERMES_USER
     if name == "memory.md" and "/.claude/" in place:
@@ -42,7 +46,7 @@ def limit_of(path: Path, text: str) -> Limit | None:
 
 def is_user_level(path: Path) -> bool:
     """Such folders are often kept in git, which does not make them a project."""
-    in_home = any(path.is_relative_to(Path.home() / folder) for folder in _USER_LEVEL)
+    in_home = any(map(path.is_relative_to, (*map(home_of, _HOSTS), Path.home() / ".agents")))
     return in_home or path.name.lower() in ("user.md", "soul.md") or _in_workspace(path)
 
 
@@ -54,6 +58,22 @@ def claude_project_folder(path: Path) -> str:
 
 def hyphenated(folder: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", folder)
+
+
+def folder_spelled(spelled: str) -> Path | None:
+    """The folder on this computer whose path is so spelled. Only folders on the way are listed."""
+    waiting = [Path(Path.home().anchor)]
+    while waiting:
+        folder = waiting.pop()
+        if hyphenated(str(folder)) == spelled:
+            return folder
+        with suppress(OSError):
+            waiting += [
+                each
+                for each in sorted(folder.iterdir(), reverse=True)
+                if f"{spelled}-".startswith(f"{hyphenated(str(each))}-") and each.is_dir()
+            ]
+    return None
 
 
 def _in_workspace(path: Path) -> bool:

@@ -21,7 +21,7 @@ class MemoryKind(kinds.Kind[Memory]):
     name = "memory"
     label = _("Memory entry")
     plural = _("Memory entries")
-    about = _("Instructions and notes from your agents' own memory files, found by a memory audit.")
+    about = _("Instructions and notes from your agents' own memory files, audited or watched.")
     payload = Memory
 
     def text(self, payload: Memory) -> str:

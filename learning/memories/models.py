@@ -41,6 +41,9 @@ class MemorySource(Owned):
     path = SealedText()
     # The project that a person named for it, which holds when it is read again.
     project = SealedText(default="")
+    # The host that writes it for itself, and while it is watched, the file as it was last read.
+    host = models.CharField(max_length=32, blank=True)
+    stamp = models.CharField(max_length=64, blank=True)
     sizes = SealedJSON(default=list)
     findings = SealedJSON(default=list)
     left_out = SealedJSON(default=list)
@@ -52,6 +55,10 @@ class MemorySource(Owned):
         ]
 
     @property
+    def is_watched(self) -> bool:
+        return bool(self.stamp)
+
+    @property
     def name(self) -> str:
         """Enough of the path to tell one SKILL.md or CLAUDE.md from another."""
         return "/".join(Path(self.path).parts[-2:]).replace("//", "/")
@@ -60,6 +67,8 @@ class MemorySource(Owned):
 class MemoryEntry(Owned):
     source = models.ForeignKey(MemorySource, models.CASCADE, related_name="entries")
     item = models.ForeignKey(Item, models.CASCADE, related_name="memory_entries")
+    # A keyed hash of its words, which stay the file's when the item is edited.
+    lookup = models.CharField(max_length=32, blank=True)
     position = models.PositiveIntegerField()
     line = models.PositiveIntegerField(default=0)
     place = SealedText(default="")
@@ -68,9 +77,19 @@ class MemoryEntry(Owned):
         verbose_name_plural = "memory entries"
 
 
+class EntryTombstone(Owned):
+    """An erased entry, remembered so that a watched file that still has it can't bring it back."""
+
+    privacy = Privacy.DERIVED
+
+    lookup = models.CharField(max_length=32)
+
+
 class Verdict(models.TextChoices):
     AGREES = "agrees"
     CONTRADICTS = "contradicts"
+    # The last thing that the person typed before the agent wrote the entry.
+    PRECEDES = "precedes"
 
 
 class MemoryLink(Owned):

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from learning.accounts.access import Viewer
 from learning.conversations.models import Conversation
 from learning.conversations.wording import text_of
-from learning.memories.models import MemoryLink
+from learning.memories.models import MemoryLink, Verdict
 from learning.review.models import Item
 from learning.review.sources import Source
 from learning.web import panels
@@ -27,4 +27,11 @@ def audited(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] 
         other = link.item if link.other_id == item.pk else link.other
         quote = text_of(link.turn.value())[link.start : link.end] if link.turn else ""
         rows.append({"verdict": link.verdict, "other": other, "turn": link.turn, "quote": quote})
-    return {"entries": item.memory_entries.select_related("source")[:_SHOWN], "links": rows}
+    # What came before an entry is shown only where those words say no more about it.
+    judged = {row["turn"] for row in rows if row["verdict"] != Verdict.PRECEDES}
+    return {
+        "entries": item.memory_entries.select_related("source")[:_SHOWN],
+        "links": [r for r in rows if r["verdict"] != Verdict.PRECEDES or r["turn"] not in judged],
+        "is_written": bool(item.agent_id),
+        "is_heard": any(row["turn"] for row in rows),
+    }

@@ -1,8 +1,9 @@
 """Turn one source's entries into pending items, held apart from the daily inbox."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from pydantic import ValidationError
 from learning.audit.actors import SYSTEM, Actor
 from learning.errors import ConflictError, InvalidError
 from learning.memories import hosts
-from learning.memories.models import MemoryEntry, MemorySource
+from learning.memories.models import EntryTombstone, MemoryEntry, MemorySource
 from learning.memories.readers.values import Contents, Note, Subject
 from learning.people.directory import lock
 from learning.people.models import Person
@@ -28,6 +29,15 @@ from learning.review.sources import Source
 from learning.review.states import State
 from learning.safety.scan import Category, scan
 from learning.safety.secrets import find, mask
+
+
+@dataclass(frozen=True)
+class Writer:
+    """The host of a watched file. ``amend`` completes a draft, or gives the item that it copies."""
+
+    host: str
+    stamp: str
+    amend: Callable[[Note, Draft], Draft | Item]
 
 
 def resolved(path: Path) -> Path:
@@ -45,20 +55,59 @@ def source_at(person: Person, path: Path) -> MemorySource:
     return stored or MemorySource(person=person, lookup=lookup, path=real)
 
 
-def record(*, person: Person, path: Path, contents: Contents, scope: Scope, project: str) -> int:
+def lookup_of(person: Person, text: str) -> str:
+    return person.sealing_key().digest("memory entry", " ".join(mask(text).split()))
+
+
+def items_of(source: MemorySource) -> dict[str, Item]:
+    """By their entries' lookups. Version 0.1.0 kept none, so there the first revision tells."""
+    found = {}
+    for entry in MemoryEntry.objects.filter(source=source.pk).select_related("item"):
+        text = "" if entry.lookup else entry.item.revisions.earliest("number").text
+        found[entry.lookup or lookup_of(source.person, text)] = entry.item
+    return found
+
+
+def draft_of(note: Note, path: Path, scope: Scope) -> Draft:
+    kind, payload = _payload(note)
+    return Draft(
+        kind=kind, payload=payload, source=Source.MEMORY, scope=scope, origin=str(path), held=True
+    )
+
+
+def record(
+    *,
+    person: Person,
+    path: Path,
+    contents: Contents,
+    scope: Scope,
+    project: str,
+    writer: Writer | None = None,
+) -> int:
     """Replace what is known of one source, and say how many items are new."""
     real = resolved(path)
     entries, left_out, created = [], list(contents.left_out), 0
+    known = items_of(source_at(person, path))
     for position, note in enumerate(contents.notes):
+        lookup = lookup_of(person, note.text)
+        item = known.get(lookup)
         try:
-            item, is_new = _propose(person, note, real, scope)
+            # An item that nobody has touched follows the scope that an audit is given.
+            if item is None or (writer is None and _is_untouched(item)):
+                draft = draft_of(note, real, scope)
+                item, is_new = _propose(person, writer.amend(note, draft) if writer else draft)
+                created += is_new
         except (InvalidError, ConflictError) as error:
             left_out.append(f"{mask(note.place) or _('Line %d') % note.line}: {error}")
             continue
-        created += is_new
         entries.append(
             MemoryEntry(
-                person=person, item=item, position=position, line=note.line, place=mask(note.place)
+                person=person,
+                item=item,
+                lookup=lookup,
+                position=position,
+                line=note.line,
+                place=mask(note.place),
             )
         )
     findings = list(_findings(contents))
@@ -66,6 +115,7 @@ def record(*, person: Person, path: Path, contents: Contents, scope: Scope, proj
         lock(person.pk)
         source = source_at(person, path)
         source.project = project
+        source.host, source.stamp = (writer.host, writer.stamp) if writer else ("", "")
         # A CLAUDE.md that links to AGENTS.md is one file that two hosts read.
         limits = {hosts.limit_of(name, contents.text) for name in (path, real) if contents.text}
         source.sizes = [
@@ -75,6 +125,9 @@ def record(*, person: Person, path: Path, contents: Contents, scope: Scope, proj
         source.findings, source.left_out, source.read_at = findings, left_out, timezone.now()
         source.save()
         earlier = _clear(source)
+        # Items may have been erased while the rest was being read.
+        there = set(Item.objects.filter(person=person).values_list("pk", flat=True))
+        entries = [entry for entry in entries if entry.item_id in there]
         for entry in entries:
             entry.source = source
         MemoryEntry.objects.bulk_create(entries, batch_size=500)
@@ -91,6 +144,14 @@ def remove(*, source: MemorySource, actor: Actor) -> None:
     _tidy(earlier, set(), actor)
 
 
+@erasing.erasing.listen
+def _leave_tombstones(item: Item) -> None:
+    EntryTombstone.objects.bulk_create(
+        EntryTombstone(person_id=item.person_id, lookup=lookup)
+        for lookup in set(item.memory_entries.exclude(lookup="").values_list("lookup", flat=True))
+    )
+
+
 def _clear(source: MemorySource) -> set[str]:
     earlier = set(source.entries.values_list("item", flat=True))
     source.entries.all().delete()
@@ -99,24 +160,22 @@ def _clear(source: MemorySource) -> set[str]:
 
 def _tidy(earlier: set[str], present: set[str], actor: Actor) -> None:
     for item in Item.objects.in_bulk(list(earlier ^ present)).values():
-        untouched = item.state == State.PENDING and item.head.number == 1
-        if untouched and item.source == Source.MEMORY and not item.memory_entries.exists():
+        # One that the person has said too no longer rests on the file.
+        is_the_files = item.source == Source.MEMORY and not item.conversation_count
+        if _is_untouched(item) and is_the_files and not item.memory_entries.exists():
             erasing.delete(item, actor)
         elif item.is_served:
             # The files that already hold it have changed, and so has where it must be delivered.
             announce(item, was_served=True)
 
 
-def _propose(person: Person, note: Note, path: Path, scope: Scope) -> tuple[Item, bool]:
-    kind, payload = _payload(note)
-    draft = Draft(
-        kind=kind,
-        payload=payload,
-        source=Source.MEMORY,
-        scope=scope,
-        origin=str(path),
-        held=True,
-    )
+def _is_untouched(item: Item) -> bool:
+    return item.state == State.PENDING and item.head.number == 1
+
+
+def _propose(person: Person, draft: Draft | Item) -> tuple[Item, bool]:
+    if isinstance(draft, Item):
+        return draft, False
     proposed = propose(person=person, draft=draft)
     if proposed.item is None:
         raise InvalidError(_("Nothing could be made of that text."))

@@ -46,6 +46,7 @@ def report(person: Person, conversations: QuerySet[Conversation] | None = None) 
                 "source": s.name,
                 "path": s.path,
                 "entries": s.count,
+                "watched": s.is_watched,
                 "read_at": s.read_at.isoformat(),
             }
             for pk, s in sources.items()
@@ -148,11 +149,9 @@ def _oversized(sources: list[Any]) -> Iterator[Json]:
         if size["host"] == limits.OPENCLAW_WORKSPACE.host:
             together[limits.OPENCLAW_WORKSPACE, folder].append(size["size"])
         elif size["host"] == limits.CODEX.host:
-            # Codex reads its own AGENTS.md, and then each one from the root down to the folder.
+            # Codex reads each one from the root down to the folder. Its own is not counted.
             together[limits.CODEX, folder] = [
-                count
-                for above, count in by_codex.items()
-                if folder.is_relative_to(above) or above.name == ".codex"
+                count for above, count in by_codex.items() if folder.is_relative_to(above)
             ]
     for (limit, folder), counts in together.items():
         if len(counts) > 1 and sum(counts) > limit.size:

@@ -74,6 +74,8 @@ def start(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def remove(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     source = viewer.get(MemorySource.objects.all(), pk)
     _own_or_administered(viewer, source.person)
+    if source.is_watched:
+        raise InvalidError(_("This file is watched. Stop that first, on the Agents page."))
     recording.remove(source=source, actor=viewer.actor)
     messages.success(request, _("Taken out of the audit. The file itself is unchanged."))
     return _to_report(viewer, source.person)

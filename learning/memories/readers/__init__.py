@@ -1,12 +1,13 @@
 """Read one memory source into entries. Sources are only ever opened for reading."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from learning.conversations.formats.decoding import decode
+from learning.conversations.formats.decoding import UNREADABLE, decode
 from learning.conversations.formats.sqlite import open_copy, open_read_only
 from learning.errors import InvalidError
 from learning.memories import conf
@@ -14,12 +15,17 @@ from learning.memories.readers import learnings, markdown, mem0, palace
 from learning.memories.readers.values import Contents, Note, Subject
 
 _SQLITE = b"SQLite format 3\0"
+# Markdown may begin with a bracket too, as a link or a badge does.
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]|\s*\[\s*\]')
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*m|\0")
 _LEARNINGS = ("learnings.md", "errors.md", "feature_requests.md")
 _TEXT_SUFFIXES = ("", ".md", ".mdc", ".markdown", ".txt")
 
 
-def read_path(path: Path, person: str) -> Contents:
+Layout = Callable[[str, Path], list[Note]]
+
+
+def read_path(path: Path, person: str, layout: Layout | None = None) -> Contents:
     """``path`` is a file, or the folder of a palace."""
     try:
         if database := next((path / n for n in palace.DATABASES if (path / n).is_file()), None):
@@ -27,19 +33,20 @@ def read_path(path: Path, person: str) -> Contents:
         if path.exists() and not path.is_file():
             raise InvalidError(_("It is not a regular file."))
         with path.open("rb") as stream:
-            return read_bytes(stream.read(_max_bytes() + 1), path, person)
+            return read_bytes(stream.read(_max_bytes() + 1), path, person, layout)
     except OSError as error:
         raise InvalidError(_("It can't be read: %s.") % (error.strerror or error)) from None
 
 
-def read_bytes(data: bytes, path: Path, person: str) -> Contents:
+def read_bytes(data: bytes, path: Path, person: str, layout: Layout | None = None) -> Contents:
+    """``layout`` splits a text file whose writer is known."""
     if len(data) > _max_bytes():
         raise _too_large(f"{conf.MAX_FILE_MB()} MB", conf.MAX_FILE_MB.variable)
     if data.startswith(_SQLITE):
         return _capped(palace.read(open_copy(data), conf.MAX_ENTRIES()))
     text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
     is_text = path.suffix.lower() in _TEXT_SUFFIXES
-    is_json = text.lstrip().startswith(("{", "[")) and (not is_text or '"memory"' in text[:2000])
+    is_json = _JSON.match(text) and not layout and (not is_text or '"memory"' in text[:2000])
     if is_json or path.suffix.lower() in (".json", ".jsonl"):
         return _capped(mem0.read(data, person))
     if "\0" in text or not is_text:
@@ -49,9 +56,11 @@ def read_bytes(data: bytes, path: Path, person: str) -> Contents:
                 "memory files, Cursor rules, skills, mem0 exports and MemPalace palaces."
             )
         )
+    if UNREADABLE in text:
+        raise InvalidError(_("It is in an encoding such as GBK or Shift JIS. Save it as UTF-8."))
     if len(text) > conf.MAX_TEXT_KB() * 1024:
         raise _too_large(f"{conf.MAX_TEXT_KB()} KB", conf.MAX_TEXT_KB.variable)
-    return _capped(Contents(_notes(markdown.without_own_blocks(text), path), text))
+    return _capped(Contents((layout or _notes)(markdown.without_own_blocks(text), path), text))
 
 
 def _notes(text: str, path: Path) -> list[Note]:
@@ -60,7 +69,8 @@ def _notes(text: str, path: Path) -> list[Note]:
         return [Note(text, 1, subject=Subject.SKILL)]
     if name in _LEARNINGS or path.parent.name == ".learnings":
         return learnings.entries(text)
-    in_sections = markdown.has_sections(text)
+    # With one entry, a file of Hermes's has no section sign.
+    in_sections = markdown.has_sections(text) or path.parts[-3:-1] == (".hermes", "memories")
     notes = markdown.sections(text) if in_sections else markdown.entries(text)
     if name == "user.md" or markdown.front_matter(text).get("type") == "user":
         return [replace(note, subject=Subject.PERSON) for note in notes]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
 _OWN_BLOCK = re.compile(r"<!--\s*signoff:begin\b.*?(?:<!--\s*signoff:end\b[^>]*-->|\Z)", re.DOTALL)
+_OWN_ENTRY = re.compile(r"<!--\s*signoff:")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _SECTION_SIGN = re.compile(r"^[ \t]*§[ \t]*$", re.MULTILINE)
@@ -72,11 +73,19 @@ def front_matter(text: str) -> dict[str, Any]:
 def sections(text: str) -> list[Note]:
     """Hermes's layout: entries between lines that hold only a section sign."""
     notes, line = [], 1
-    for part in _SECTION_SIGN.split(_COMMENT.sub(_blank, text)):
-        if entry := part.strip():
-            notes.append(Note(entry, line + part[: part.index(entry)].count("\n")))
+    for part in _SECTION_SIGN.split(text):
+        entry = _COMMENT.sub(_blank, part).strip()
+        if entry and not _OWN_ENTRY.search(part):
+            first = line + part[: -len(part.lstrip())].count("\n")
+            notes.append(Note(entry, first, last_line=line + part.rstrip().count("\n")))
         line += part.count("\n")
     return notes
+
+
+def as_one(text: str) -> list[Note]:
+    """A file that is one entry, under its front matter."""
+    body = _BOLD.sub(r"\1", _COMMENT.sub("", _FRONT_MATTER.sub("", text))).strip()
+    return [Note(body, 1, last_line=text.count("\n") + 1)] if body else []
 
 
 def entries(text: str) -> list[Note]:
@@ -124,7 +133,7 @@ class _Splitter:
                 yield from self.blocks(node.children, lead)
             elif node.type in ("fence", "code_block") or self._is_procedure(node):
                 title = lead or (f"{self._heading}:" if self._heading else "")
-                yield Note(f"{title}\n{self._source(node)}".strip(), _line(node))
+                yield self._spanning(f"{title}\n{self._source(node)}", node, node)
             else:
                 yield from self._collection(node, lead)
 
@@ -136,15 +145,20 @@ class _Splitter:
         if following and (
             following.type == "fence" or (introduces and self._is_procedure(following))
         ):
-            yield Note(f"{lead} {text}\n{self._source(waiting.pop())}".strip(), _line(node))
+            yield self._spanning(f"{lead} {text}\n{self._source(waiting.pop())}", node, following)
         elif following and introduces and following.type in (*_LISTS, "table"):
             if len(text) > _LONGEST_LEAD_IN:
-                yield Note(f"{lead} {text}\n{self._source(waiting.pop())}".strip(), _line(node))
+                yield self._spanning(
+                    f"{lead} {text}\n{self._source(waiting.pop())}", node, following
+                )
             else:
                 yield from self._collection(waiting.pop(), f"{lead} {text.rstrip(':：')}:".strip())
         else:
-            for offset, line in _statements(node, text):
-                yield from self._note(line, _line(node) + offset, lead)
+            statements = _statements(node, text)
+            for offset, line in statements:
+                first = _line(node) + offset
+                last = first if len(statements) > 1 else self._last_line(node)
+                yield from self._note(line, first, last, lead)
 
     def _collection(self, node: "SyntaxTreeNode", lead: str) -> Iterator[Note]:
         if node.type in _LISTS:
@@ -155,9 +169,9 @@ class _Splitter:
             for row in rows:
                 cells = zip(map(_prose, header.children), map(_prose, row.children), strict=False)
                 text = "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in cells if cell)
-                yield from self._note(text, _line(row), lead)
+                yield from self._note(text, _line(row), _line(row), lead)
 
-    def _note(self, text: str, line: int, lead: str) -> Iterator[Note]:
+    def _note(self, text: str, line: int, last_line: int, lead: str) -> Iterator[Note]:
         if _NOT_AN_ENTRY.fullmatch(text):
             return
         heading = self._heading.rstrip(":：")
@@ -167,7 +181,15 @@ class _Splitter:
         fragment = fragment and not _SAYS_ENOUGH.match(text)
         if heading and not _NEGATIVE.match(text) and (reversed_ or (fragment and not lead)):
             lead = f"{heading}: {lead}".strip()
-        yield Note(f"{lead} {text}".strip(), line)
+        yield Note(f"{lead} {text}".strip(), line, last_line=last_line)
+
+    def _spanning(self, text: str, first: "SyntaxTreeNode", last: "SyntaxTreeNode") -> Note:
+        return Note(text.strip(), _line(first), last_line=self._last_line(last))
+
+    def _last_line(self, node: "SyntaxTreeNode") -> int:
+        """A list's own range takes in the blank lines after it."""
+        start, end = node.map or (0, 0)
+        return start + "\n".join(self._lines[start:end]).rstrip().count("\n") + 1
 
     def _is_procedure(self, node: "SyntaxTreeNode") -> bool:
         """Numbered steps belong together. Numbered rules, under a heading that says so, don't."""

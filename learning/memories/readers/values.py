@@ -16,12 +16,17 @@ class Subject(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """One entry. ``place`` finds it in a source that has no lines, such as a drawer's id."""
+    """One entry. ``place`` finds it in a source that has no lines, such as a drawer's id.
+
+    ``last_line`` is where it ends. ``folder`` is the project that the source itself ties it to.
+    """
 
     text: str
     line: int = 0
     place: str = ""
     subject: Subject = Subject.OTHER
+    last_line: int = 0
+    folder: str = ""
 
 
 @dataclass

@@ -11,6 +11,7 @@ from learning.conversations.transcript import CallStatus
 from learning.memories.models import MemorySource, MemoryUpload
 from learning.memories.origins import files_holding
 from learning.review.models import Item
+from learning.review.revising import revise
 from tests.helpers import approve, shell
 
 SECRET = "Zk83hfL2pQ9x"
@@ -187,3 +188,51 @@ def test_only_an_admin_reads_the_servers_files_and_nobody_else_sees_the_report(
         assert client.post("/memories/audit/", {"path": str(file)}).status_code == 403
         assert client.get(f"/memories/?person={person.pk}").status_code == status
         assert client.post(f"/memories/sources/{source.pk}/remove/").status_code == 404
+
+
+def upload(web, run_jobs, text, project=""):
+    file = SimpleUploadedFile("CLAUDE.md", text.encode())
+    web.post("/memories/audit/", {"files": file, "project": project})
+    run_jobs()
+
+
+@pytest.mark.parametrize("projects", [("", ""), ("shop", "blog"), ("shop", "")])
+def test_a_second_projects_upload_leaves_the_first_of_that_name(web, cli, run_jobs, projects):
+    shared = "- Lint first.\n- Keep commits small.\n"
+    upload(web, run_jobs, f"{shared}- The DB is pg://a:{SECRET}@db/x\n", projects[0])
+    upload(web, run_jobs, f"{shared}- Write in French.\n", projects[1])
+    report = cli.json("audit-memory")
+    assert ([each["entries"] for each in report["sources"]], len(report["secrets"])) == ([3, 3], 1)
+    french = item_saying("Write in French.")
+    assert (french.project.name if french.project else "") == projects[1]
+    assert files_holding([french.pk]) == {french.pk: {Path("CLAUDE.md")}}
+
+
+@pytest.mark.parametrize(
+    ("again", "project"),
+    [("", ""), ("- Use pnpm.\n- Use fd.\n", ""), ("- Use yarn.\n", "shop")],
+)
+def test_an_upload_replaces_its_own_earlier_version(web, cli, run_jobs, again, project):
+    upload(web, run_jobs, "- Lint first.\n- Use pnpm.\n", project)
+    upload(web, run_jobs, f"- Lint first.\n{again}", project)
+    (source,) = cli.json("audit-memory")["sources"]
+    assert source["entries"] == Item.objects.count() == 1 + again.count("\n")
+
+
+def test_an_edited_entry_is_not_proposed_again_in_the_files_words(cli, write):
+    file = write("CLAUDE.md", "- Use rg.")
+    cli.json("audit-memory", file)
+    item = item_saying("Use rg.")
+    revise(item=item, payload=item.spec.parse("Use ripgrep."), revision=1, actor=CLI)
+    assert cli.json("audit-memory", file)["proposed"] == 0
+
+
+def test_codexs_own_instructions_do_not_count_towards_a_projects_limit(cli, write, tmp_path):
+    for name in (".codex/AGENTS.md", "shop/AGENTS.md"):
+        write(name, f"<!-- {'x ' * 9000} -->")
+    assert cli.json("audit-memory", tmp_path)["oversized"] == []
+
+
+def test_markdown_that_opens_with_a_link_is_not_taken_for_json(cli, write):
+    file = write("CLAUDE.md", '[![CI](ci.svg)](ci)\n\n- The "memory" limit is 2 GB.')
+    assert cli.json("audit-memory", file)["entries"] == 1
