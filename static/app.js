@@ -34,7 +34,7 @@ const DOUBLE_CLICK_MS = 2000;
 const sentAt = new WeakMap();
 
 document.addEventListener("submit", (event) => {
-  if (event.defaultPrevented || event.target.getAttribute("method") !== "post") return;
+  if (event.defaultPrevented || !event.submitter || event.target.getAttribute("method") !== "post") return;
   if (event.timeStamp - sentAt.get(event.target) < DOUBLE_CLICK_MS) event.preventDefault();
   else sentAt.set(event.target, event.timeStamp);
 });

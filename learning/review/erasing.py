@@ -33,12 +33,12 @@ def foreseeing(going: set[Item], conversations: Collection[str]) -> None:
     """These items are about to go, and these conversations to lose words. Add what goes too."""
 
 
-def going_with(item: Item) -> list[Item]:
-    """The other items that erasing this one takes along."""
-    going = _with_repeats([item])
+def going_with(*items: Item) -> list[Item]:
+    """The other items that erasing these takes along."""
+    going = _with_repeats(items)
     quoted = Evidence.objects.filter(item__in=[one for one in going if one.spec.quotes_person])
     foreseeing(going, set(quoted.values_list("conversation", flat=True)))
-    return _in_order(going - {item})
+    return _in_order(going.difference(items))
 
 
 def resting_on(conversation: Conversation) -> list[Item]:

@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -6,8 +7,9 @@ from django.utils.translation import ngettext
 
 from learning.accounts.access import Viewer, page
 from learning.errors import NotFoundError
-from learning.review.erasing import erase
+from learning.review.erasing import erase, going_with
 from learning.review.models import Item
+from learning.review.views.going import Going, check_named
 from learning.web.confirming import check_typed
 from profiles.facts.kind import CATEGORIES, FactKind
 
@@ -20,7 +22,10 @@ def erase_category(request: HttpRequest, viewer: Viewer, category: str) -> HttpR
     facts = viewer.visible(Item.objects.filter(person=person, kind=FactKind.name, facet=category))
     if request.method == "POST":
         check_typed(request, _("erase"))
-        count = erase(items=facts, actor=viewer.actor)
+        with transaction.atomic():
+            if person:
+                check_named(request, person.pk, lambda: going_with(*facts))
+            count = erase(items=facts, actor=viewer.actor)
         done = ngettext(
             "Erased %d fact, and blanked its quotes.",
             "Erased %d facts, and blanked their quotes.",
@@ -29,5 +34,6 @@ def erase_category(request: HttpRequest, viewer: Viewer, category: str) -> HttpR
         messages.success(request, done % count)
         return redirect("kind", FactKind.name)
     listed = facts.select_related("head").order_by("created_at")
-    context = {"label": CATEGORIES[category], "facts": listed, "person": person}
+    going = Going.of(viewer, going_with(*listed))
+    context = {"label": CATEGORIES[category], "facts": listed, "person": person, "going": going}
     return render(request, "facts/erase.html", context)

@@ -143,9 +143,8 @@ def undo(as_json: AsJson = False) -> None:
 def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
     """Erase items for good, and blank what they quoted in the stored conversations."""
     found = list({find_item(reference) for reference in ids})
-    for other in dict.fromkeys(one for item in found for one in erasing.going_with(item)):
-        if other not in found:
-            note(f"Erased with it: {_line(other)}")
+    for other in erasing.going_with(*found):
+        note(f"Erased with it: {_line(other)}")
     confirm(f"Erase {counted(len(found), 'item')}? This can't be undone.", yes)
     count = erasing.erase(items=found, actor=CLI)
     show({"erased": count}, f"Erased {counted(count, 'item')}.", as_json)

@@ -15,6 +15,9 @@ from learning.tokens.callers import authenticate_agent
 for model in apps.get_models():
     for row in model._base_manager.all():
         as_row(row)
+from learning.review.models import Revision
+assert all(one.scope == one.item.scope for one in Revision.objects.all())
+assert Revision.objects.exclude(project=None).exists()
 assert authenticate_agent({token!r}).bound == "demo"
 """
 

@@ -5,8 +5,10 @@ import pytest
 from learning.audit.actors import CLI, Actor
 from learning.people.directory import ensure_person
 from learning.review import undoing
+from learning.review.models import Decision
 from learning.trust.outcomes import record_outcome
 from learning.trust.standing import standing_of
+from tests.bridge.asking import in_project
 from tests.helpers import approved, pending
 from tests.promises.browsing import button, now, press, served
 
@@ -96,3 +98,14 @@ def test_an_outcome_is_undone_whatever_agents_have_reported_since(person, agent)
             record_outcome(item=item, result=result, actor=Actor("agent", agent.pk))
     undoing.undo(actor=CLI)
     assert record(rated) == record(twin)
+
+
+def test_a_change_of_scope_that_was_stored_by_the_first_release_is_undone(person):
+    item, shop = approved(person, "preference", "Use tabs."), in_project(person, "shop")
+    approval = item.changes.get()
+    decision = Decision.objects.create(actor=str(CLI), action="item.revised")
+    widened = {**approval.after, "project_id": None, "scope_agent_id": None}
+    before = {**widened, "project_id": shop.project_id}
+    item.changes.create(person=person, decision=decision, position=0, before=before, after=widened)
+    undoing.undo(actor=CLI)
+    assert now(item).scope == now(item).approved.scope == shop
