@@ -19,6 +19,7 @@ from learning.errors import SetupError
 T = TypeVar("T", bool, int, float, str)
 
 DECLARED: dict[str, "Setting[Any]"] = {}
+RETIRED: list[str] = []
 
 _SWITCH_WORDS = {
     **dict.fromkeys(("1", "true", "yes", "on"), True),
@@ -64,6 +65,12 @@ class Setting(Generic[T]):
 
     def _error(self, raw: str, expected: str) -> SetupError:
         return SetupError(f"{self.variable} is {raw!r}. Set it to {expected}, or unset it.")
+
+
+def retire(*names: str) -> None:
+    """Released settings that have nothing left to set. They are accepted and ignored."""
+    for name in names:
+        RETIRED.append(Setting(name, "", "").variable)
 
 
 HOME = Setting(

@@ -11,6 +11,5 @@ class ScenariosApp(SignoffApp):
         "discovery.mining",
         "discovery.forgetting",
         "methodologies.kind",
-        "methodologies.extracting",
         "reflection.stages",
     )

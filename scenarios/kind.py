@@ -3,9 +3,13 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from learning.people.models import Loop
 from learning.review import kinds
+from learning.study.answers import Note
+from learning.study.kinds import Studied
+from scenarios import requests
 from scenarios.centres import Recognised, Texts
-from scenarios.scenario import Scenario
+from scenarios.scenario import Scenario, slug
 
 
 def _lines(label: Any, help_text: Any) -> forms.CharField:
@@ -34,7 +38,7 @@ class ScenarioForm(forms.Form):
 
 
 @kinds.register
-class ScenarioKind(kinds.Kind[Scenario], Recognised):
+class ScenarioKind(kinds.Kind[Scenario], Recognised, Studied):
     name = "scenario"
     label = _("Scenario")
     plural = _("Scenarios")
@@ -50,12 +54,24 @@ class ScenarioKind(kinds.Kind[Scenario], Recognised):
     quotes_person = True
     procedural = True
     can_trial = True
+    loop = Loop.SCENARIOS
 
     def text(self, payload: Scenario) -> str:
         return payload.as_text()
 
     def from_text(self, text: str) -> Scenario:
         return Scenario.from_text(text)
+
+    def from_note(self, note: Note) -> Scenario:
+        if not note.steps:
+            return self.parse(note.text)
+        examples = [wording for quote in note.quotes if (wording := requests.gist(quote))]
+        return Scenario(
+            id=slug(note.title) if note.title else "",
+            description=note.text,
+            playbook=note.steps,
+            examples=examples,
+        )
 
     def edited(self, payload: Scenario, text: str) -> Scenario:
         return Scenario.from_text(text, payload)

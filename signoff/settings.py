@@ -123,11 +123,11 @@ INSTALLED_APPS = [
     "learning.portal",
     "learning.review",
     "learning.search",
+    "learning.study",
     "learning.tokens",
     "learning.traces",
     "learning.trust",
     "learning.web",
-    "profiles.distil",
     "profiles.facts",
     "profiles.preferences",
     "profiles.tags",
@@ -135,7 +135,6 @@ INSTALLED_APPS = [
     "signoff.demo",
     "skills.lessons",
     "skills.library",
-    "skills.writer",
 ]
 
 MIDDLEWARE = [

@@ -20,7 +20,7 @@ _NOISE = re.compile(
 _FRAME = re.compile(
     r"(?:(?:Error: )?Exit code:? -?\d+|(?:Command|Process) (?:exited|running) with .*|Chunk ID:.*"
     r"|Wall time:.*|Original token count:.*|Total output lines:.*|Output:|Command: .*"
-    r"|\(no output\)|[$>] .*|\[[\w:-]+\] \$ .*|Traceback \(most.*|\W*)\Z"
+    r"|\(no output\)|[$>] .*|\[[\w:-]+\] \$ .*|Traceback \(most.*|#+ \w+|\W*)\Z"
 )
 _SETUP = re.compile(
     r"(?:operation )?not permitted|permission denied|access (?:is )?denied|read-only file system"
@@ -93,16 +93,20 @@ def cause(error: str) -> str:
 
 def signature(output: str, cwd: str = "") -> str:
     """The telling part of the error, without ids, numbers or a project's paths. May be empty."""
-    lines = [line.strip()[:600] for line in _message(output).splitlines()]
+    line = telling_line(output)
+    match = _SETUP.search(line)
+    return _normalised(_clause(line, match) if match else line, cwd)
+
+
+def telling_line(output: str) -> str:
+    lines = [line.strip()[:600] for line in message(output).splitlines()]
     lines = [line for line in lines if not _FRAME.match(line)]
     # A traceback quotes source lines before it states the error.
     ordered = lines[::-1] if "Traceback (most" in output else lines
     for pattern in (_SETUP, _GENERAL):
-        for line in ordered:
-            if match := pattern.search(line):
-                part = _clause(line, match) if pattern is _SETUP else line
-                return _normalised(part, cwd)
-    return _normalised(lines[0], cwd) if 0 < len(lines) <= 2 else ""
+        if line := next(filter(pattern.search, ordered), ""):
+            return line
+    return lines[0] if 0 < len(lines) <= 2 else ""
 
 
 def _ends(output: str) -> str:
@@ -111,7 +115,8 @@ def _ends(output: str) -> str:
     return _COLOUR.sub("", output)
 
 
-def _message(output: str) -> str:
+def message(output: str) -> str:
+    """The output's two ends as a person would see them, out of any JSON around them."""
     text = _ends(output)
     if text.lstrip().startswith("{"):
         try:

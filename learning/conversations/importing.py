@@ -82,6 +82,8 @@ class Importer:
     id: str = field(default_factory=new_id)
     report: Report = field(default_factory=Report)
     people: dict[str, Person] = field(default_factory=dict)
+    # Each person and project of which it read a conversation, new or not.
+    places: set[tuple[str, str | None]] = field(default_factory=set)
     asked_at: datetime = field(default_factory=timezone.now)
     _forgotten: set[str] = field(default_factory=set)
     _withheld: Counter[str] = field(default_factory=Counter)
@@ -144,6 +146,8 @@ class Importer:
             self._withheld[name] += 1
             return
         self._withheld[name] += added.withheld
+        if added.conversation:
+            self.places.add((added.conversation.person_id, added.conversation.project_id))
         self.report.readable += 1
         self.report.conversations += added.created
         self.report.typed_turns += added.typed_turns

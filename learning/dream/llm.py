@@ -7,13 +7,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from learning.conversations.transcript import Origin, Turn
+from learning.conversations.transcript import Turn
 from learning.dream.remarks import Remark
 from learning.dream.sections import Section
 from learning.llm.ask import Prompt, ask
 from learning.safety.secrets import mask
 from learning.search.abstracts import excerpt
 from learning.search.terms import terms
+from learning.study.checks import Record
 from learning.text.compare import Relation, compare
 
 DIGEST = Prompt(Path(__file__).with_name("digest.txt"))
@@ -44,17 +45,17 @@ class Advice(BaseModel):
 def write_notes(turns: Sequence[Turn]) -> tuple[str, list[Remark]]:
     """A summary, and the remarks whose quotes the person really typed."""
     notes = ask(DIGEST, {"messages": excerpt(turns)}, Written, max_tokens=600).value
-    typed = [turn for turn in turns if turn.origin is Origin.TYPED]
+    record = Record(turns)
     found = []
     for section, claims in (
         (Section.DECISIONS, notes.decisions),
         (Section.BACKGROUND, notes.background),
     ):
         for claim in claims:
-            turn = next((turn for turn in typed if claim.quote in turn.text), None)
-            if turn and terms(claim.quote):
-                text = mask(claim.text) if _follows(claim.text, [turn.text]) else claim.quote
-                found.append(Remark(section, text, turn.id, claim.quote))
+            for ground in record.find(claim.quote, typed_only=True)[:1]:
+                turn, quote = ground.turn, ground.citation.quote
+                holds = _follows(claim.text, [turn.text]) and not record.unheld(claim.text)
+                found.append(Remark(section, mask(claim.text) if holds else quote, turn.id, quote))
     return mask(notes.summary), found
 
 
@@ -65,7 +66,9 @@ def advise(texts: Sequence[str]) -> Advice | None:
     chosen = sorted({number - 1 for number in advice.notes})
     if advice.action == "none" or len(chosen) < 2 or chosen[0] < 0 or chosen[-1] >= len(texts):
         return None
-    if advice.action != "conflict" and not _follows(advice.text, [texts[at] for at in chosen]):
+    sources = [texts[at] for at in chosen]
+    is_unheld = Record([], known="\n".join(sources)).unheld(advice.text)
+    if advice.action != "conflict" and (is_unheld or not _follows(advice.text, sources)):
         return None
     return Advice(action=advice.action, notes=chosen, text=mask(advice.text))
 

@@ -9,7 +9,7 @@ from learning.dream.remarks import remarks
 from learning.dream.reports import Log
 from learning.dream.sections import MOST_LINES, Notes, Section
 from learning.llm.ask import LlmError
-from learning.llm.readers import is_held
+from learning.llm.models import is_held
 from learning.review.citing import Citation
 from learning.search.summary import summarize
 

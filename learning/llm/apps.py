@@ -3,4 +3,4 @@ from learning.app_config import SignoffApp
 
 class LlmApp(SignoffApp):
     name = "learning.llm"
-    registers = ("backlog", "panels")
+    registers = ("panels",)

@@ -60,6 +60,10 @@ class Hold(Owned):
     privacy = Privacy.DERIVED
 
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="+")
-    # The import that brought it, which releases it if the whole turns out to be small.
+    # The import that brought it, which releases it if the whole is small; or the job that failed.
     run = models.CharField(max_length=ID_LENGTH, blank=True, db_index=True)
-    tokens = models.BigIntegerField()
+
+
+def is_held(conversation_id: str) -> bool:
+    """Nothing of a held conversation may be sent to the model, by any job."""
+    return Hold.objects.filter(conversation=conversation_id).exists()

@@ -4,16 +4,12 @@ from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
-from django.db.models import F, Sum
 from django.http import HttpRequest
 
 from learning.accounts.access import Viewer
-from learning.llm import backlog, budget, command, conf, configuration, prompts, waiting
+from learning.llm import budget, command, conf, configuration, prompts, waiting
 from learning.llm.forms import SettingsForm
-from learning.llm.models import Hold, Usage
-from learning.llm.readers import READERS
-from learning.people.models import Person
-from learning.review.models import Item
+from learning.llm.models import Usage
 from learning.web.panels import panel
 
 _DAYS_SHOWN = 7
@@ -64,35 +60,6 @@ def usage(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str, Any]
         "stopped": configuration.is_command() and configuration.saved().stopped,
         "is_admin": viewer.is_admin,
     }
-
-
-@panel("import", "llm/estimate.html", order=5)
-@panel("jobs", "llm/estimate.html", order=5)
-@panel("settings", "llm/estimate.html", order=5)
-def estimate(request: HttpRequest, viewer: Viewer, subject: Any) -> dict[str, Any] | None:
-    held = backlog.estimate(viewer.visible(Hold.objects.all()))
-    if not held.conversations or not configuration.is_configured():
-        return None
-    return {"estimate": held, "is_admin": viewer.is_admin}
-
-
-@panel("insights", "llm/cost.html")
-def cost(request: HttpRequest, viewer: Viewer, person: Person | None) -> dict[str, Any] | None:
-    """Usage is not kept by person, so it is shown only for the whole installation."""
-    if person or not viewer.sees_all:
-        return None
-    costs = []
-    for reader in READERS:
-        usage = Usage.objects.filter(prompt=reader.prompt.name)
-        if tokens := usage.aggregate(all=Sum(F("tokens_in") + F("tokens_out")))["all"]:
-            approved = Item.objects.filter(source=reader.name, approved__isnull=False).count()
-            figures = {
-                "tokens": tokens,
-                "approved": approved,
-                "per_item": tokens // (approved or 1),
-            }
-            costs.append({"label": reader.label, **figures})
-    return {"costs": costs} if costs else None
 
 
 def _host(url: str) -> str:

@@ -7,8 +7,5 @@ urlpatterns = [
     path("settings/llm/choose/", views.choose, name="llm-choose"),
     path("settings/llm/test/", views.check, name="llm-test"),
     path("settings/llm/remove/", views.remove, name="llm-remove"),
-    path("llm/estimate/", views.survey, name="llm-survey"),
-    path("llm/read/", views.release, name="llm-release"),
-    path("llm/skip/", views.skip, name="llm-skip"),
     path("llm/retry/", views.retry, name="llm-retry"),
 ]

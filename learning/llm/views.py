@@ -6,14 +6,13 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from learning.accounts.access import Viewer, page
-from learning.errors import ConflictError, SetupError
-from learning.llm import backlog, configuration, panels, waiting
+from learning.errors import SetupError
+from learning.llm import configuration, panels, waiting
 from learning.llm.ask import check_connection
 from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
 from learning.llm.errors import LlmError
 from learning.llm.forms import SettingsForm
-from learning.llm.models import Hold
 from learning.web.responses import back
 
 
@@ -59,30 +58,6 @@ def remove(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     configuration.save(new=None, daily_tokens=daily_tokens, actor=viewer.actor)
     messages.success(request, _("Removed the LLM and its key. Signoff goes on learning without."))
     return redirect("settings")
-
-
-@page("POST", admin=True)
-def survey(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    backlog.survey.enqueue(None)
-    messages.info(request, _("Estimating. If anything is unread, the estimate will appear here."))
-    return redirect("jobs")
-
-
-@page("POST", admin=True)
-def release(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    holds = Hold.objects.all()
-    if request.POST.get("tokens") != str(backlog.estimate(holds).tokens):
-        raise ConflictError(_("The estimate has changed since you saw it. Look at it again."))
-    backlog.release(holds=holds, actor=viewer.actor)
-    messages.success(request, _("The LLM is reading them. The Jobs page shows its progress."))
-    return back(request, "jobs")
-
-
-@page("POST", admin=True)
-def skip(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    backlog.skip(holds=Hold.objects.all(), actor=viewer.actor)
-    messages.success(request, _("The LLM will not read them."))
-    return back(request, "jobs")
 
 
 @page("POST", admin=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from learning.conversations import storing
@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 
+# A headless run's prompts are a script's, unless a person has said otherwise of that agent.
+SPOKEN = Q(headless=False) | Q(agent__learns_from_headless=True)
+
+
 @dataclass
 class Reading:
     """``position`` counts the turns that this extractor has read before."""
@@ -37,6 +41,10 @@ class Reading:
     @property
     def person(self) -> Person:
         return self.conversation.person
+
+    @property
+    def is_spoken(self) -> bool:
+        return not self.conversation.headless or self.conversation.agent.learns_from_headless
 
     @cached_property
     def turns(self) -> list[Turn]:

@@ -23,6 +23,9 @@ from learning.review.sources import Source
 from learning.review.states import ENDED, Attention, State
 from learning.safety.secrets import mask
 
+# Why a proposal left the inbox, when nobody turned it down: another reader may make it again.
+WITHDRAWN = "withdrawn"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
@@ -76,7 +79,7 @@ def propose(*, person: Person, draft: Draft, actor: Actor = SYSTEM) -> Proposed:
             if twin.state not in ENDED:
                 attach(twin, evidence)
                 return Proposed(Result.REPEAT, twin)
-            if not actor.is_person and _stays_ended(twin, evidence):
+            if not actor.is_person and _stays_ended(twin, draft, evidence):
                 return Proposed(Result.SUPPRESSED, twin)
         if related.rejected and not actor.is_person:
             return Proposed(Result.SUPPRESSED, related.rejected)
@@ -113,8 +116,10 @@ def add(
     return item
 
 
-def _stays_ended(twin: Item, evidence: list[Evidence]) -> bool:
+def _stays_ended(twin: Item, draft: Draft, evidence: list[Evidence]) -> bool:
     """What was replaced can become true again, but only when the person says it anew."""
+    if twin.state_reason == WITHDRAWN and twin.source != draft.source:
+        return False
     if twin.state != State.SUPERSEDED or twin.state_reason == "merged":
         return True
     if not twin.spec.quotes_person:

@@ -1,6 +1,6 @@
 """How a draft relates to the items that a person already has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from learning.conversations.models import StoredTurn
 from learning.people.caches import PersonCache
 from learning.people.models import Person
 from learning.review.changes import changed
+from learning.review.citing import Citation
 from learning.review.kinds import KINDS, Kind, kind_named
 from learning.review.models import Evidence, Item, Revision
 from learning.review.states import ENDED, State
@@ -67,7 +68,7 @@ def find(person: Person, draft: "Draft") -> Related:
     if related.similar and any(twin.state_reason == "merged" for twin in related.same):
         related.same.append(related.similar)
     if kind.quotes_person and draft.citations and related.contradicted:
-        related.rejected = related.rejected or _said_since(related.contradicted, draft)
+        related.rejected = related.rejected or said_since(related.contradicted, draft.citations)
     return related
 
 
@@ -135,10 +136,10 @@ def _cited_alike(items: QuerySet[Item], draft: "Draft") -> dict[str, bool]:
     }
 
 
-def _said_since(contradicted: list[Item], draft: "Draft") -> Item | None:
+def said_since(contradicted: list[Item], citations: Sequence[Citation]) -> Item | None:
     """Histories are imported in any order, and last year's address must not replace today's."""
     turns = StoredTurn.objects.select_related("conversation")
-    cited = turns.filter(pk__in=[citation.turn_id for citation in draft.citations])
+    cited = turns.filter(pk__in=[citation.turn_id for citation in citations])
     drafted = max(filter(None, map(_said_at, cited)), default=None)
     if drafted is None:
         return None

@@ -14,7 +14,7 @@ from learning.conversations.transcript import Origin, Turn
 from learning.jobs.models import Job, Queue
 from learning.jobs.queue import job
 from learning.llm.ask import Prompt, ask, is_configured
-from learning.llm.readers import is_held
+from learning.llm.models import is_held
 from learning.llm.waiting import when_possible
 from learning.people.directory import lock
 from learning.people.models import Loop

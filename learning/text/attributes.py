@@ -59,7 +59,8 @@ _PATTERNS = {
     ),
     "form of address": (
         rf"(?:call|address|refer to) (?:me|them|the user) (?:as |by )?{_VALUE}",
-        rf"(?:go(?:es)? by|(?:prefers?|likes?|wants?) to be called) {_VALUE}",
+        r"(?:go(?:es)? by|(?:prefers?|likes?|wants?) to be called) "
+        r"(?P<value>\S+(?: \S+){0,2}?)(?:$|[,;(]| (?:not|instead|rather|from|by|at|in|when|now)\b)",
         r"(?:叫我|称呼我为?|喊我)(?P<value>[^，。吧就]+)",
     ),
     "pronouns": (rf"pronouns(?: are|:) {_VALUE}",),
@@ -90,8 +91,9 @@ _PATTERNS = {
         r"在(?!家)(?P<value>[^，。]+?)(?:工作|上班)(?![的时中上])",
     ),
     "marital status": (
-        rf"(?:{_BE}|got )(?P<value>married|single|divorced|engaged|widowed)"
-        r"(?: now| recently| last \w+)?$",
+        rf"(?:{_BE}|{_HAVE}got |{_HAVE}(?=divorced|married))(?:happily |newly )?"
+        r"(?P<value>married|single|divorced|separated|engaged|widowed)"
+        r"(?:$|,| (?:now|recently|last|this|since|in|for|with|to (?!the\b)|\w+ \w+ ago))",
         r"是?(?P<value>已婚|未婚|单身|离婚|结婚)了?$",
     ),
     "diet": (
@@ -119,8 +121,9 @@ _COMPILED = [
 _THING = r"(?P<thing>\w+(?: \w+){0,2}?)"
 _RANKED = (
     re.compile(
-        rf"(?:new |all.time )?(?P<rank>favou?rite|main|primary|preferred|default) {_THING}"
-        rf"(?: is|:) {_VALUE}",
+        rf"(?:new |current |latest |all.time )?"
+        rf"(?P<rank>favou?rite|main|primary|preferred|default) {_THING}"
+        rf"(?: (?:right )?now| these days| at the moment)?(?: is|:)(?: now)? {_VALUE}",
         re.I,
     ),
     re.compile(rf"(?P<value>.+) is (?:my|their) (?P<rank>favou?rite|main) {_THING}$", re.I),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
+_KANA = re.compile(r"[\u3041-\u30fa]")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _BOUNDARY = re.compile(
     r"""(?P<code>`[^`\n]{1,200}`)
@@ -35,7 +36,10 @@ class Span(NamedTuple):
 def is_chinese(text: str) -> bool:
     """Chinese sentences borrow Latin names freely, so characters are weighed against words."""
     characters = len(_HAN.findall(text))
-    return characters > 0 and characters >= len(_LATIN_WORD.findall(text))
+    # Japanese uses the same characters, and is told by its kana.
+    return (
+        characters > 0 and characters >= len(_LATIN_WORD.findall(text)) and not _KANA.search(text)
+    )
 
 
 def sentences(text: str) -> Iterator[Span]:

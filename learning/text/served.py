@@ -4,7 +4,7 @@ import re
 
 _WHOLE_BLOCK = re.compile(
     r"<!-- signoff:begin\b(?:(?!<!-- signoff:begin).)*?<!-- signoff:end\b[^>\n]*>"
-    r"|<signoff-context>(?:(?!<signoff-context>).)*?</signoff-context>",
+    r"|<(signoff-(?:context|packet))>(?:(?!<\1>).)*?</\1>",
     re.DOTALL,
 )
 # A block whose end was cut off runs to the end of the text.

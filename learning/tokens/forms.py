@@ -39,4 +39,5 @@ class AgentTokenForm(_Form):
         help_text=_("Leave it empty for an agent that serves many people."),
     )
     search = forms.BooleanField(label=_("Let it search past conversations"), required=False)
+    study = forms.BooleanField(label=_("Let it study past conversations"), required=False)
     learn = forms.BooleanField(label=_("Learn from this agent's conversations"), required=False)

@@ -13,6 +13,8 @@ class TokenScope(models.TextChoices):
     """What an agent's token may do beyond reading approved items and proposing."""
 
     SEARCH = "search", _("Search conversations")
+    STUDY = "study", _("Study the current project's conversations")
+    STUDY_ALL = "study-all", _("Study the conversations of every project")
 
 
 class Token(Sealed):

@@ -64,7 +64,7 @@ def _create_for_agent(viewer: Viewer, cleaned: dict[str, Any]) -> str:
         actor=viewer.actor,
         agent_name=cleaned["agent"],
         identifier=cleaned["bound_to"],
-        scopes=[TokenScope.SEARCH] if cleaned["search"] else [],
+        scopes=[scope for scope in (TokenScope.SEARCH, TokenScope.STUDY) if cleaned[scope]],
         learn=cleaned["learn"],
         once=cleaned["once"],
     )

@@ -1,54 +1,52 @@
 """Reading conversations with no LLM, and going back over them once a missing model is there."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from itertools import pairwise
 
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from learning.conversations.models import Conversation
-from learning.conversations.transcript import Origin
+from learning.conversations.transcript import Origin, Turn
 from learning.jobs.models import Job, Queue
 from learning.jobs.queue import NotYetError, job
 from learning.people.models import Loop
-from learning.review.extracting import Reading, extractor
-from learning.review.models import Cursor
-from learning.review.proposing import Result
+from learning.review.extracting import SPOKEN, Reading, extractor
+from learning.review.models import Cursor, Item
+from learning.study import leftovers
+from learning.study.tally import Fate, Tally
 from learning.text import embeddings
+from learning.text.prose import disowns
 from learning.text.served import without_served
-from profiles.facts.proposals import propose_statement
+from profiles.facts.proposals import SOURCE, propose_from
 from profiles.statements import classifier
 from profiles.statements.extract import Reader
 
-EXTRACTOR = "profile.rules"
 
-
-@extractor(EXTRACTOR, _("Find facts and preferences"), Loop.PROFILE)
+@extractor(SOURCE, _("Find facts and preferences"), Loop.PROFILE)
 def read_conversation(reading: Reading) -> str:
+    if not reading.is_spoken:
+        return gettext("Not read: a script wrote these prompts.")
     conversation, turns = reading.conversation, reading.turns
     reader = Reader(working=conversation.tool_calls > 0)
-    results: Counter[Result] = Counter()
-    for position, turn in enumerate(turns):
-        if turn.origin is not Origin.TYPED:
-            continue
-        text = without_served(turn.text)
+    tally = Tally(reading.person, conversation.project_id)
+    fates: Counter[Fate] = Counter()
+    for position, text in _own_words(turns):
         if position < reading.position:
             reader.skip(text)
             continue
-        for statement in reader.read(text):
-            proposed = propose_statement(
-                conversation=conversation,
-                turn=turn,
-                statement=statement,
-                source=EXTRACTOR,
-                earlier=turns[:position],
-            )
-            results[proposed.result] += 1
+        statements = reader.read(text)
+        found = propose_from(
+            tally, conversation, turns[: position + 1], statements, reader.retractions
+        )
+        fates.update(outcome.fate for outcome in found)
     note = gettext("New: %(new)d. Repeats: %(repeats)d. Rejected before or outdated: %(left)d.") % {
-        "new": results[Result.CREATED],
-        "repeats": results[Result.REPEAT],
-        "left": results[Result.SUPPRESSED],
+        "new": fates[Fate.PROPOSED],
+        "repeats": fates[Fate.JOINED] + fates[Fate.TOLD],
+        "left": fates[Fate.REJECTED],
     }
     if reader.model_error:
         # The cursor stays, which is what marks these turns for a second reading.
@@ -66,11 +64,33 @@ def await_model(run: Job) -> None:
         wait = timedelta(seconds=embeddings.RETRY_SECONDS())
         raise NotYetError(_without_model(str(error)), wait) from error
     read_to_the_end = Cursor.objects.filter(
-        conversation=OuterRef("pk"), extractor=EXTRACTOR, position__gte=OuterRef("turn_count")
+        conversation=OuterRef("pk"), extractor=SOURCE, position__gte=OuterRef("turn_count")
     )
-    unread = Conversation.objects.filter(~Exists(read_to_the_end), agent__learns_profile=True)
+    unread = Conversation.objects.filter(
+        ~Exists(read_to_the_end), SPOKEN, agent__learns_profile=True
+    )
     for pk, person_id in unread.values_list("pk", "person"):
         read_conversation.enqueue(person_id, conversation=pk)
+
+
+@leftovers.still_found(SOURCE)
+def _is_still_found(item: Item) -> bool:
+    for conversation in Conversation.objects.filter(
+        SPOKEN, pk__in=item.evidence.values("conversation")
+    ):
+        reader, turns = Reader(working=conversation.tool_calls > 0), conversation.read_turns()
+        for _position, text in _own_words(turns):
+            if any(found.text == item.head.text for found in reader.read(text)):
+                return True
+    return False
+
+
+def _own_words(turns: Sequence[Turn]) -> Iterator[tuple[int, str]]:
+    """Each typed turn's position and text, but for one that the next says was somebody else's."""
+    typed = [(n, without_served(t.text)) for n, t in enumerate(turns) if t.origin is Origin.TYPED]
+    for (position, text), (_next, following) in pairwise([*typed, (0, "")]):
+        if not disowns(following):
+            yield position, text
 
 
 def _without_model(cause: str) -> str:

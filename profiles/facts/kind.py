@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -6,15 +7,20 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from learning.errors import ConflictError, InvalidError
+from learning.people.models import Loop
 from learning.review import kinds
 from learning.review.models import Item
 from learning.review.states import ENDED
 from learning.safety.findings import Finding
 from learning.safety.scan import scan
+from learning.study.answers import Note
+from learning.study.checks import Ground
+from learning.study.kinds import Studied
 from learning.text.attributes import attribute_of
 from profiles.facts import conf
-from profiles.facts.payload import Fact, fact_from, needs_its_key
+from profiles.facts.payload import GENERAL_KEY, Fact, fact_from, needs_its_key
 from profiles.statements.values import KEY_LENGTH, VALUE_LENGTH, Category, Source
+from profiles.strict.checks import strictly
 
 AGENT_CONFIDENCE = 0.5
 
@@ -44,13 +50,12 @@ class FactForm(forms.Form):
 
 
 @kinds.register
-class FactKind(kinds.Kind[Fact]):
+class FactKind(kinds.Kind[Fact], Studied):
     name = "fact"
     label = _("Fact")
     plural = _("Facts")
     about = _(
-        "What you have said about yourself, such as where you live or what you know. "
-        "Coding sessions hold few facts, so finding none there is normal."
+        "What is true of you or of a project, such as where you live or where work is tracked."
     )
     payload = Fact
     order = 10
@@ -59,6 +64,8 @@ class FactKind(kinds.Kind[Fact]):
     form = FactForm
     facets = CATEGORIES
     quotes_person = True
+    loop = Loop.PROFILE
+    literal = True
 
     def text(self, payload: Fact) -> str:
         return payload.text
@@ -79,6 +86,16 @@ class FactKind(kinds.Kind[Fact]):
                 % {"most": VALUE_LENGTH, "length": length}
             )
         return fact_from(text)
+
+    def from_note(self, note: Note) -> Fact:
+        fact = self.parse(note.text)
+        key = "_".join(note.title.lower().split())[:KEY_LENGTH]
+        source = Source.EXPLICIT if note.stated else Source.INFERRED
+        named = {"key": key} if key and fact.key == GENERAL_KEY else {}
+        return fact.model_copy(update={**named, "source": source})
+
+    def strictly(self, note: Note, grounds: Sequence[Ground]) -> tuple[Note, Sequence[Ground]]:
+        return strictly(note, grounds)
 
     def edited(self, payload: Fact, text: str) -> Fact:
         fresh = self.from_text(text)

@@ -1,49 +1,98 @@
-"""Statements become proposals here, whichever extractor found them."""
+"""What the rules find in a typed turn becomes proposals here: statements, and retractions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from learning.conversations.models import Conversation
 from learning.conversations.transcript import Origin, Turn
+from learning.errors import InvalidError
 from learning.review.citing import Citation
+from learning.review.kinds import plain_errors
 from learning.review.models import Item, Scope
-from learning.review.proposing import Draft, Proposed, Result, propose
+from learning.review.proposing import Draft
+from learning.review.relations import said_since
+from learning.study.ledger import Entry
+from learning.study.retraction import retract
+from learning.study.tally import Outcome, Tally
+from learning.text.sentences import Span
 from profiles.facts.payload import Fact, needs_its_key
 from profiles.preferences.values import Preference
+from profiles.statements.retractions import Retraction
 from profiles.statements.values import KEY_LENGTH, FactClaim, Statement
 
+SOURCE = "profile.rules"
 # A shorter quote can stand in an agent's reply by chance.
 SHORTEST_ECHO = 30
 
 
-def propose_statement(
-    *,
+def propose_from(
+    tally: Tally,
     conversation: Conversation,
-    turn: Turn,
-    statement: Statement,
-    source: str,
-    earlier: Sequence[Turn] = (),
-) -> Proposed:
-    """``earlier`` are the turns before this one, in which an agent may have said it first."""
-    quote = turn.text[statement.start : statement.end]
-    if _is_copied(quote, earlier) or _is_pasted_from_context(conversation, turn, statement):
-        return Proposed(Result.NO_EVIDENCE)
-    claim = statement.claim
+    turns: Sequence[Turn],
+    statements: Sequence[Statement],
+    retractions: Sequence[tuple[Span, Retraction]],
+) -> Iterator[Outcome]:
+    """From the last of the turns. In an earlier one, an agent may have said it first."""
+    *earlier, turn = turns
+    drafts = {
+        Span(each.start, each.end): _draft(conversation, turn, each)
+        for each in statements
+        if not _is_copied(turn.text[each.start : each.end], earlier)
+        if not _is_pasted_from_context(conversation, turn, each)
+    }
+    for span, retraction in retractions:
+        said = [Citation(turn.id, span.of(turn.text))]
+        for old in [entry for entry in tally.entries if _is_ended(entry, retraction, said)]:
+            within = [own for own in drafts if span.start <= own.start < span.end]
+            stated = [drafts.pop(own) for own in within]
+            successor = _successor(old, retraction, said) or next(iter(stated), None)
+            if successor and not retraction.either_way:
+                yield tally.change(old, successor)
+            else:
+                yield retract(tally, old, said, SOURCE)
+        if retraction.either_way:
+            # "Forget that I live in Lisbon" is no way of saying where one lives.
+            drafts = {own: d for own, d in drafts.items() if not span.start <= own.start < span.end}
+    yield from map(tally.add, drafts.values())
+
+
+def _is_ended(entry: Entry, retraction: Retraction, said: list[Citation]) -> bool:
+    item = entry.item
+    if item is None or entry.has_ended or not item.spec.statement(item.head.payload):
+        return False
+    is_own = item.evidence.filter(turn=said[0].turn_id).exists()
+    return retraction.ends(entry.gist) and not is_own and not said_since([item], said)
+
+
+def _successor(old: Entry, retraction: Retraction, said: list[Citation]) -> Draft | None:
+    if old.item is None or not (text := retraction.reworded(old.gist)):
+        return None
+    try:
+        with plain_errors():
+            payload = old.item.spec.from_text(text)
+    except InvalidError:
+        return None
+    draft = Draft(kind=old.item.kind, payload=payload, source=SOURCE, citations=said)
+    return replace(draft, scope=old.item.scope, agent_id=old.item.agent_id, confidence=0.8)
+
+
+def _draft(conversation: Conversation, turn: Turn, statement: Statement) -> Draft:
+    quote, claim = turn.text[statement.start : statement.end], statement.claim
     payload: Fact | Preference
     if isinstance(claim, FactClaim):
         kind, payload = "fact", _fact(statement, claim, quote)
     else:
         kind = "preference"
         payload = Preference(text=statement.text, type=claim.type, standing=claim.standing)
-    draft = Draft(
+    return Draft(
         kind=kind,
         payload=payload,
-        source=source,
+        source=SOURCE,
         citations=[Citation(turn.id, quote)],
         scope=Scope(project_id=conversation.project_id if statement.project_only else None),
         agent_id=conversation.agent_id,
         confidence=statement.confidence,
     )
-    return propose(person=conversation.person, draft=draft)
 
 
 def _fact(statement: Statement, claim: FactClaim, quote: str) -> Fact:
@@ -53,7 +102,6 @@ def _fact(statement: Statement, claim: FactClaim, quote: str) -> Fact:
         value=statement.text,
         confidence=statement.confidence,
         source=claim.source,
-        # A model may give a bare word of the quote as the value.
         labelled=statement.text in quote and needs_its_key(statement.text),
     )
 

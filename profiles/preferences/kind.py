@@ -1,18 +1,23 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from learning.people.models import Loop
 from learning.review import kinds
 from learning.review.models import Item
+from learning.study.answers import Note
+from learning.study.checks import Ground
+from learning.study.kinds import Studied
 from profiles.preferences.forms import PreferenceForm
 from profiles.preferences.values import TYPE_LABELS, Preference
 from profiles.statements.candidates import preference_type
+from profiles.strict.checks import strictly
 
 
 @kinds.register
-class PreferenceKind(kinds.Kind[Preference]):
+class PreferenceKind(kinds.Kind[Preference], Studied):
     name = "preference"
     label = _("Preference")
     plural = _("Preferences")
@@ -26,12 +31,21 @@ class PreferenceKind(kinds.Kind[Preference]):
     form = PreferenceForm
     facets = TYPE_LABELS
     quotes_person = True
+    loop = Loop.PROFILE
+    is_rule = True
 
     def text(self, payload: Preference) -> str:
         return payload.text
 
     def from_text(self, text: str) -> Preference:
         return Preference(text=text, type=preference_type(text.strip()))
+
+    def from_note(self, note: Note) -> Preference:
+        # Never "standing": that can activate a preference unseen, and a model worded this one.
+        return self.parse(note.text)
+
+    def strictly(self, note: Note, grounds: Sequence[Ground]) -> tuple[Note, Sequence[Ground]]:
+        return strictly(note, grounds)
 
     def edited(self, payload: Preference, text: str) -> Preference:
         return Preference.model_validate({**dict(payload), "text": text})

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from learning.text.embeddings import EmbeddingUnavailableError
-from learning.text.sentences import is_chinese
-from profiles.statements import chinese, classifier, conf, english
+from learning.text.prose import Prose, plain
+from learning.text.sentences import Span, is_chinese
+from profiles.statements import chinese, classifier, conf, english, retractions
 from profiles.statements.candidates import Candidate, Strength
-from profiles.statements.prose import Prose, plain
+from profiles.statements.retractions import Retraction
 from profiles.statements.topics import WISHES
 from profiles.statements.values import VALUE_LENGTH, FactClaim, PreferenceClaim, Source, Statement
 
@@ -29,10 +30,12 @@ class Reader:
 
     ``working`` says that the agent uses tools in it, which raises the bar. ``model_error`` is
     set once the embedding model turns out to be unavailable; rules alone decide from then on.
+    ``retractions`` are those of the turn that was read last.
     """
 
     def __init__(self, *, working: bool = False, use_model: bool = True) -> None:
         self.model_error = ""
+        self.retractions: list[tuple[Span, Retraction]] = []
         self._working = working
         self._use_model = use_model
         self._prose = Prose()
@@ -51,8 +54,11 @@ class Reader:
         ]
 
     def candidates(self, text: str) -> Iterator[Candidate]:
+        self.retractions = []
         for span in self._prose.own_sentences(text):
             sentence = plain(span.of(text))
+            if taken_back := retractions.find(sentence):
+                self.retractions.append((span, taken_back))
             language = chinese if is_chinese(sentence) else english
             for found in language.candidates(sentence):
                 if 0 < len(found.text) <= VALUE_LENGTH and not _is_part_of_brief(found, text):

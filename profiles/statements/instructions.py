@@ -83,6 +83,13 @@ _IN_CONVERSATION = re.compile(
     r"|you(?:'re| are)? (?:answer|reply|explain|suggest|recommend|unsure|not sure|don't know))\b",
     re.I,
 )
+# A limit on the agent that lasts until the person lifts it.
+_UNLESS_TOLD = re.compile(
+    r"\bunless (?:i (?:\w+ly )?(?:say|ask|tell|specify|approve|request|give)"
+    r"|(?:\w+ly )?(?:asked|told))\b"
+    r"|^(?:do not|don't) .+ without (?:asking|checking with|my (?:approval|permission|ok))\b",
+    re.I,
+)
 _FORCE = re.compile(r"\b(?:always|never|ever|whenever|every time)\b", re.I)
 _ALWAYS_WANT = re.compile(r"^i always want you to ", re.I)
 _NEVER_WANT = re.compile(r"^i (?:never|(?:do not|don't) ever) want you to ", re.I)
@@ -194,8 +201,8 @@ def _unmarked_strength(text: str, verb: str) -> Strength | None:
         return _by_subject(text)
     if re.match(r"(?:keep|make) (?:all )?your (?:answers|replies|responses)\b", text, re.I):
         return Strength.CLEAR
-    if re.search(r"\bunless i (?:say|ask|tell you|specify) otherwise\b", text, re.I):
-        return Strength.LIKELY
+    if _UNLESS_TOLD.search(text):
+        return Strength.CLEAR
     if _HABITUAL.search(text):
         about_manner = verb in ("keep", "be", "call") or re.search(
             r"\byour\b|\bme\b|\ball my\b", text

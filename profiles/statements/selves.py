@@ -2,6 +2,7 @@
 
 import re
 
+from learning.search.terms import terms
 from learning.text.attributes import attribute_of
 from profiles.statements.candidates import (
     CONVENTIONS,
@@ -58,6 +59,8 @@ _POINTS_AWAY = re.compile(
     r"(?! (?:when|if|hard|difficult|easier|easy|\w+ (?:to|when)|to)\b)|the "
     r"(?:idea|change|fix|result)$|the way (?:it|you)\b)"
     rf"|^i {ADV}(?:{NOT})?{ADV}(?:like|love|prefer|hate|use|do|did|am|have|can|will)$"
+    rf"|^i am {ADV}(?:too|the same(?: way)?)$"
+    r"|\b(?:interested in|good at|still (?:enjoy|like|love)) it$"
 )
 # With no wording to vouch for it, a sentence must stand alone and outlast the week.
 _IN_PASSING = re.compile(
@@ -93,6 +96,8 @@ def self_statement(clause: str, start: int, source: Source, *, text: str = "") -
         return None
     category, key, strength = topic_of(text[len(text) - len(main) :])
     if _PASSING.search(main) and not (strength is Strength.CLEAR and _is_dated_change(main)):
+        return None
+    if not terms(_wording(text, key)):
         return None
     if strength is not Strength.CLEAR and (
         _POINTS_AWAY.search(main) or _OF_SOMEONE_ELSE.search(main)

@@ -1,6 +1,5 @@
 """Finds the calls that served a scenario's requests, and has the LLM word its playbook."""
 
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -21,6 +20,7 @@ from learning.review import revising
 from learning.review.kinds import plain_errors
 from learning.review.models import Item
 from learning.review.states import State
+from learning.study.checks import Record, holds_secret
 from scenarios.discovery.openings import openings
 from scenarios.discovery.playbooks import MAX_STEPS, Run
 from scenarios.models import Matched
@@ -71,7 +71,8 @@ def _reword(run: Job, *, item: str) -> str | None:
     # With no project, the rules have already decided which commands hold beyond one of them.
     is_shared = found.project_id is None and any(each.project for each in runs)
     known = "\n".join(scenario.playbook if is_shared else (c for calls in shown for c in calls))
-    steps = [step for step in answer.steps[:MAX_STEPS] if _is_grounded(step, known)]
+    record = Record([], known=known)
+    steps = [s for s in answer.steps[:MAX_STEPS] if not (record.unheld(s) or holds_secret(s))]
     if not steps:
         return _("The LLM gave no step that the tool calls support, so the first draft stays.")
     with plain_errors():
@@ -88,9 +89,3 @@ def _calls(run: Run) -> list[str]:
         (command_of(call) or f"{call.name}({', '.join(call.arguments)})")[:200]
         for call in run.calls[:_SHOWN_CALLS]
     ]
-
-
-def _is_grounded(step: str, known: str) -> bool:
-    """Whatever a step quotes, up to its first placeholder, must have been run."""
-    quoted = (re.split(r"[<{(…]|\.\.\.", code)[0].strip() for code in re.findall("`([^`]+)`", step))
-    return all(code in known for code in quoted)

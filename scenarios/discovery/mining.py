@@ -2,12 +2,14 @@
 among the rest. It serves one person, or all the people of an agent's pool."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from learning.conversations.models import Conversation
 from learning.conversations.storing import in_batches
 from learning.people.directory import lock
 from learning.people.models import Loop, Person
@@ -16,9 +18,12 @@ from learning.review.citing import Citation
 from learning.review.extracting import Mining, miner
 from learning.review.models import Item, Scope
 from learning.review.states import State
+from learning.study import leftovers
+from learning.study.tally import Fate, Tally
 from scenarios import conf
 from scenarios.centres import profiles_of
 from scenarios.discovery import collecting, drafting, naming, playbooks
+from scenarios.discovery.playbooks import Run
 from scenarios.models import Matched, Request, Survey
 from scenarios.scenario import DISCOVERED, Scenario
 
@@ -47,9 +52,11 @@ def mine(mining: Mining) -> str | None:
     rows = _count_matches(owner, rows, list(scenarios))
     groups = _intents(owner, rows)
     room = conf.MAX_PENDING() - scenarios.filter(state=State.PENDING, source=DISCOVERED).count()
-    proposed = sum(_propose(owner, *group) for group in groups[: max(room, 0)])
+    waiting_groups, proposed = iter(groups), 0
+    while proposed < room and (group := next(waiting_groups, None)):
+        proposed += _propose(owner, *group)
     Survey.objects.update_or_create(person=owner, defaults={"unmatched": waiting.count()})
-    if len(groups) > max(room, 0):
+    if next(waiting_groups, None):
         return _("Proposed: %(proposed)d. More wait until some of those pending are reviewed.") % {
             "proposed": proposed
         }
@@ -127,6 +134,8 @@ def _propose(owner: Person, group: list[Request], fringe: list[Request]) -> bool
         playbook=playbooks.draft(runs, title),
     )
     conversations = [row.conversation for row in group]
+    if not _is_worth_a_card(runs, scenario, conversations):
+        return False
     agents = {conversation.agent_id for conversation in conversations}
     draft = proposing.Draft(
         kind="scenario",
@@ -140,12 +149,27 @@ def _propose(owner: Person, group: list[Request], fringe: list[Request]) -> bool
         confidence=0.8 if scenario.playbook else 0.4,
         summary=_("asked %d times") % len(group),
     )
-    proposed = proposing.propose(person=owner, draft=draft)
-    if proposed.item:
+    proposed = Tally(owner, draft.scope.project_id).add(draft)
+    if proposed.item and proposed.item.kind == draft.kind:
         _note_matches(owner, proposed.item.pk, group + fringe, founding=True)
-    if proposed.item and proposed.result is proposing.Result.CREATED:
+    if proposed.item and proposed.fate is Fate.PROPOSED:
         drafting.offer_to_llm(proposed.item, runs)
-    return proposed.result is proposing.Result.CREATED
+    return proposed.fate is Fate.PROPOSED
+
+
+def _is_worth_a_card(runs: list[Run], scenario: Scenario, cited: Sequence[Conversation]) -> bool:
+    # A coding agent's requests may all have been answered in words. They still have no playbook.
+    is_coding = any(conversation.cwd and conversation.tool_calls for conversation in cited)
+    return bool(scenario.playbook or not is_coding) and playbooks.is_worth_a_card(
+        runs, scenario.playbook
+    )
+
+
+@leftovers.still_found(DISCOVERED)
+def _is_still_found(item: Item) -> bool:
+    runs = drafting.runs_of(list(item.evidence.values_list("turn", flat=True)))
+    cited = Conversation.objects.filter(pk__in=item.evidence.values("conversation"))
+    return _is_worth_a_card(runs, item.head.payload, list(cited))
 
 
 @transaction.atomic

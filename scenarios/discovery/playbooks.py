@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from learning.calls import vocabulary
 from learning.conversations.roles import Role, role_of_tool, words_of
 from learning.conversations.tasks import command_of
 from learning.conversations.transcript import ToolCall
+from learning.study.checks import code_in
 from learning.text import shell
 from scenarios import wording
 
@@ -111,6 +113,20 @@ def _tool(step: str) -> str:
 
 def _role(step: str) -> Role | None:
     return role_of_tool(tool) if (tool := _tool(step)) else None
+
+
+def is_worth_a_card(runs: Sequence[Run], playbook: Sequence[str]) -> bool:
+    """A coding agent needs no playbook for git, editing and the usual checks. A request that gets
+    no more than those is listed under what the person keeps saying."""
+    calls = [call for run in runs for call in run.calls]
+    if not any(command_of(call) or role_of_tool(call.name) is Role.EDIT for call in calls):
+        return True
+    commands = [one for step in playbook for code in code_in(step) for one in shell.split(code)]
+    return any(
+        vocabulary.role_of_command(command) is Role.ACTION
+        and vocabulary.purpose_of(command.name) not in vocabulary.CHECKS - {"build"}
+        for command in commands
+    )
 
 
 def home(runs: Sequence[Run], playbook: Sequence[str]) -> str | None:

@@ -5,12 +5,14 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from learning.errors import ConflictError, InvalidError
-from learning.people.models import Person
+from learning.people.models import Loop, Person
 from learning.review import kinds
 from learning.review.models import Item
 from learning.review.proposing import Draft
 from learning.review.sources import Source
 from learning.review.states import State
+from learning.study.answers import Note
+from learning.study.kinds import Studied
 from learning.text.compare import Relation, compare
 from learning.trust import standing
 from scenarios.centres import Recognised, Texts
@@ -48,7 +50,7 @@ class MethodologyForm(forms.Form):
 
 
 @kinds.register
-class MethodologyKind(kinds.Kind[Methodology], standing.Claiming, Recognised):
+class MethodologyKind(kinds.Kind[Methodology], standing.Claiming, Recognised, Studied):
     name = "methodology"
     label = _("Methodology")
     plural = _("Methodologies")
@@ -63,12 +65,21 @@ class MethodologyKind(kinds.Kind[Methodology], standing.Claiming, Recognised):
     page_template = "scenarios/methodologies.html"
     procedural = True
     approved_state = State.QUARANTINED
+    loop = Loop.REFLECTION
 
     def text(self, payload: Methodology) -> str:
         return payload.as_text()
 
     def from_text(self, text: str) -> Methodology:
         return Methodology.from_text(text)
+
+    def from_note(self, note: Note) -> Methodology:
+        plain = Methodology(text=note.text, domain=note.title[:64])
+        tested = {"condition": note.condition, "prediction": note.prediction}
+        try:
+            return Methodology.model_validate(plain.model_dump() | tested).checked()
+        except InvalidError:
+            return plain
 
     def texts(self, payload: Methodology) -> Texts:
         return Texts(payload.text, (payload.domain,) if payload.domain else ())

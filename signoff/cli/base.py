@@ -37,7 +37,7 @@ _batch: ContextVar[Batch] = ContextVar("batch")
 
 
 def command(
-    name: str,
+    name: str | None,
     group: typer.Typer = app,
     *,
     prepared: bool = True,
@@ -46,7 +46,8 @@ def command(
 ) -> Callable[[Callable[P, None]], Callable[P, None]]:
     """Declare a command. One that runs for ever is not ``batched``: its jobs are not its own.
 
-    With ``takes_text``, an argument may begin with a dash, as a ``SKILL.md`` does.
+    With ``takes_text``, an argument may begin with a dash, as a ``SKILL.md`` does. With no
+    ``name`` it is only wrapped, for what a group does when it is given no subcommand.
     """
 
     def register(function: Callable[P, None]) -> Callable[P, None]:
@@ -69,6 +70,8 @@ def command(
             except DatabaseError as error:
                 fail(f"The database failed: {error}. What was committed is kept; run this again.")
 
+        if name is None:
+            return run
         group.command(name, context_settings={"ignore_unknown_options": takes_text})(run)
         return function
 

@@ -8,11 +8,13 @@ from django.utils import timezone
 from learning.audit.actors import CLI
 from learning.errors import SetupError
 from learning.jobs.models import Job, JobState, Queue
-from learning.llm import backlog, budget, configuration, prompts, waiting
+from learning.llm import budget, configuration, prompts, waiting
 from learning.llm.ask import LlmError, check_connection
 from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
 from learning.llm.models import Hold
+from learning.study import backlog
+from learning.study.unread import Estimate
 from signoff.cli.base import (
     AsJson,
     Yes,
@@ -54,14 +56,14 @@ def test(as_json: AsJson = False) -> None:
 @command("usage", group)
 def usage(as_json: AsJson = False) -> None:
     """Show today's tokens, and what is waiting."""
-    used, held = budget.charged_today(), backlog.estimate(Hold.objects.all())
+    used, held = budget.charged_today(), backlog.estimate(backlog.held(Hold.objects.all()))
     value = {
         "tokens_today": used,
-        "daily_tokens": held.daily_tokens,
+        "daily_tokens": configuration.daily_tokens(),
         "stuck_requests": waiting.stuck().count(),
         "held": {"conversations": held.conversations, "tokens": held.tokens},
     }
-    lines = [f"Today: {used:,} of {held.daily_tokens:,} tokens."]
+    lines = [f"Today: {used:,} of {configuration.daily_tokens():,} tokens."]
     show(value, "\n".join(lines + [_described(held)] * bool(held.conversations)), as_json)
     report_waiting()
 
@@ -72,12 +74,12 @@ def read(yes: Yes = False) -> None:
     _endpoint()
     backlog.survey.enqueue(None)
     finish_jobs("Estimating")
-    holds = Hold.objects.all()
-    if holds.exists():
-        note(_described(backlog.estimate(holds)))
+    held = backlog.held(Hold.objects.all())
+    if held.exists():
+        note(_described(backlog.estimate(held)))
         confirm("Go ahead?", yes)
-        backlog.release(holds=holds, actor=CLI)
-    waiting.retry_stuck()
+        backlog.release(conversations=held, actor=CLI)
+    configuration.retry()
     Job.objects.filter(queue=Queue.LLM, state=JobState.QUEUED).update(batch=own_jobs().id)
     finish_jobs("Reading")
     if waiting.stuck().exists():
@@ -102,17 +104,20 @@ def list_prompts(name: Annotated[str, typer.Argument(help="Print this prompt.")]
 def offer_reading(run: str, choice: bool | None) -> None:
     """Call it before the importer's ``finish``, which would release a small import itself."""
     holds = Hold.objects.filter(run=run)
-    held = backlog.estimate(holds)
-    if not held.conversations or (held.is_small and choice is not False):
+    try:
+        held = backlog.estimate(backlog.held(holds))
+    except SetupError:
+        return  # The job reports it.
+    if not held.conversations or (backlog.is_small(held) and choice is not False):
         return
     note(_described(held))
     if choice is None and sys.stdin.isatty():
         choice = agrees("Have the LLM read them now?")
     if choice:
-        backlog.release(holds=holds, actor=CLI)
+        backlog.release(conversations=backlog.held(holds), actor=CLI)
     else:
         holds.update(run="")
-        note("None of it was sent. To go ahead, run `signoff llm read` or use the Import page.")
+        note("None of it was sent. To go ahead, run `signoff study` or use the Study page.")
 
 
 def report_waiting() -> None:
@@ -134,12 +139,13 @@ def _in_background() -> str:
     return f"The LLM is still reading ({count:,} to go), so more may follow." if count else ""
 
 
-def _described(held: backlog.Estimate) -> str:
-    days = f", or {held.days:,} days of its budget" if held.days > 1 else ""
+def _described(held: Estimate) -> str:
+    days = backlog.days_for(held)
+    longer = f", or {days:,} days of its budget" if days > 1 else ""
     return (
         f"Reading {counted(held.conversations, 'conversation')} with the LLM would take about "
-        f"{held.tokens:,} tokens{days}."
-    )
+        f"{held.tokens:,} tokens{longer}. {configuration.notice()}"
+    ).strip()
 
 
 def _endpoint() -> Endpoint | Command:

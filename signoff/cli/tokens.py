@@ -15,7 +15,10 @@ from signoff.cli.base import AsJson, command, note, show, subcommands
 group = subcommands("token", "Make, list and revoke tokens for the REST API and MCP.")
 
 Scopes = Annotated[
-    list[str] | None, typer.Option("--scope", help="`search` lets it search past conversations.")
+    list[str] | None,
+    typer.Option(
+        "--scope", help="`search`, `study` or `study-all`: what it may read of past conversations."
+    ),
 ]
 
 

@@ -44,6 +44,7 @@
     - run: gh pr view 212 --comments
     - run: gh pr checkout 212
     - run: gh pr comment 212 --body "Done"
+    - run: scripts/resolve-threads.sh 212
     - agent: All three comments are answered.
 
 - project: blog
@@ -61,6 +62,7 @@
     - run: gh pr view 215 --comments
     - run: gh pr checkout 215
     - run: gh pr comment 215 --body "Renamed as asked"
+    - run: scripts/resolve-threads.sh 215
     - agent: I renamed the helper and replied.
 
 - project: shop
@@ -96,6 +98,7 @@
     - run: gh pr view 219 --comments
     - run: gh pr checkout 219
     - run: gh pr comment 219 --body "Added the test"
+    - run: scripts/resolve-threads.sh 219
     - agent: The missing test is added, and I replied.
 
 - project: blog
@@ -113,6 +116,7 @@
     - run: gh pr view 224 --comments
     - run: gh pr checkout 224
     - run: gh pr comment 224 --body "Fixed"
+    - run: scripts/resolve-threads.sh 224
     - agent: Both comments are dealt with.
 
 - project: shop
@@ -131,6 +135,7 @@
     - run: gh pr view 230 --comments
     - run: gh pr checkout 230
     - run: gh pr comment 230 --body "Split into two commits"
+    - run: scripts/resolve-threads.sh 230
     - agent: I split the commit and replied.
 
 - project: blog

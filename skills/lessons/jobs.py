@@ -1,5 +1,6 @@
 """When signals are read from conversations, and when they are reviewed."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -36,7 +37,7 @@ def read(reading: Reading) -> None:
     recording.record(
         person=reading.person,
         agent=conversation.agent,
-        signals=signals_of(transcript),
+        signals=signals_of(replace(transcript, headless=not reading.is_spoken)),
         project_id=conversation.project_id,
         conversation=conversation,
     )

@@ -1,11 +1,16 @@
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, ConfigDict, Field
 
+from learning.people.models import Loop
 from learning.review import kinds
+from learning.study.answers import Note
+from learning.study.checks import code_in
+from learning.study.kinds import Studied
 from skills.signals.patterns import LessonType
 from skills.signals.signal import Topic
 
@@ -63,7 +68,7 @@ class LessonForm(forms.Form):
 
 
 @kinds.register
-class LessonKind(kinds.Kind[LessonPayload]):
+class LessonKind(kinds.Kind[LessonPayload], Studied):
     name = KIND
     label = _("Lesson")
     plural = _("Lessons")
@@ -78,6 +83,7 @@ class LessonKind(kinds.Kind[LessonPayload]):
     facets = TYPE_LABELS
     procedural = True
     ages = True
+    loop = Loop.LESSONS
 
     def text(self, payload: LessonPayload) -> str:
         parts = [
@@ -99,6 +105,15 @@ class LessonKind(kinds.Kind[LessonPayload]):
         lesson, problem, fix = match.groups("") if match else (text, "", "")
         kind = LessonType.ERROR_AVOIDANCE if problem else LessonType.GUIDANCE
         return LessonPayload(type=kind, lesson=lesson, problem=problem, fix=fix)
+
+    def from_note(self, note: Note) -> LessonPayload:
+        return LessonPayload(lesson=" ".join(" ".join([note.text, *note.steps]).split()))
+
+    def gist(self, payload: LessonPayload) -> str:
+        return payload.lesson
+
+    def bare_commands(self, payload: LessonPayload) -> Sequence[str]:
+        return code_in(payload.lesson)[:1] if payload.pattern[:1] == (Topic.APPROACH,) else ()
 
     def edited(self, payload: LessonPayload, text: str) -> LessonPayload:
         new = self.from_text(text.removeprefix(f"As {payload.role}:"))

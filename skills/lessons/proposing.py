@@ -7,14 +7,16 @@ from django.utils.translation import gettext as _
 
 from learning.audit.actors import SYSTEM
 from learning.calls.vocabulary import purpose_of
+from learning.conversations.models import Conversation
 from learning.people.models import Person
-from learning.review import proposing, revising
+from learning.review import revising
 from learning.review.citing import Citation
-from learning.review.kinds import KINDS
-from learning.review.models import Evidence, Item, Scope
-from learning.review.proposing import Draft, Result
+from learning.review.models import Item, Scope
+from learning.review.proposing import Draft
 from learning.review.sources import Source
 from learning.review.states import LIVE, State
+from learning.study import leftovers
+from learning.study.tally import Fate, Tally
 from skills.lessons.kind import KIND, LessonPayload
 from skills.library.proposing import skills_in
 from skills.signals import patterns
@@ -50,19 +52,22 @@ def propose_all(
         for key in (f"use:{step}", f"purpose:{purpose_of(step)}")
     ]
     repeats = [lesson for lesson in lessons if lesson.pattern in keys]
-    unknown = [each for each in lessons if each.pattern not in keys and not _is_preference(each)]
+    unknown = [each for each in lessons if each.pattern not in keys]
     new = patterns.distinct(unknown, known)
-    items = {
-        each.pattern: _propose(person, _draft(each, agent_id, scope)) for each in repeats + new
-    }
+    tally = Tally(person, scope.project_id)
+    items = {each.pattern: _propose(tally, _draft(each, agent_id, scope)) for each in repeats + new}
     return {key: item for key, item in items.items() if item}
 
 
-def _propose(person: Person, draft: Draft) -> Item | None:
+def _propose(tally: Tally, draft: Draft) -> Item | None:
     """While a lesson waits and nobody has edited it, it follows what its signals now say."""
-    proposed = proposing.propose(person=person, draft=draft)
+    proposed = tally.add(draft)
     item = proposed.item
-    if not item or proposed.result is not Result.REPEAT or item.state != State.PENDING:
+    if (
+        not item
+        or proposed.fate is not Fate.JOINED
+        or (item.state, item.kind) != (State.PENDING, KIND)
+    ):
         return item
     held: LessonPayload = item.head.payload
     new = draft.payload.model_dump()
@@ -72,15 +77,6 @@ def _propose(person: Person, draft: Draft) -> Item | None:
         return item
     reason = _("More signals show what works.")
     return revising.revise(item=item, payload=draft.payload, actor=SYSTEM, reason=reason)
-
-
-def _is_preference(lesson: Lesson) -> bool:
-    """A standing instruction that is on a card of its own needs no second one."""
-    if not all(signal.implied for signal in lesson.signals):
-        return False
-    quoting = [kind.name for kind in KINDS.values() if kind.is_personal]
-    said = [signal.turns[0] for signal in lesson.signals]
-    return Evidence.objects.filter(turn__in=said, item__kind__in=quoting).exists()
 
 
 def _draft(lesson: Lesson, agent_id: str, scope: Scope) -> Draft:
@@ -119,9 +115,18 @@ def _citations(signal: Signal) -> list[Citation]:
 def _summary(lesson: Lesson) -> str:
     if lesson.pattern[0] == Topic.CORRECTION:
         return _("you corrected the agent")
+    if lesson.type is LessonType.ERROR_AVOIDANCE and not lesson.problem:
+        return _("the same error keeps coming back")
     return {
         LessonType.ERROR_AVOIDANCE: _("failed, then fixed, more than once"),
         LessonType.TOOL_PREFERENCE: _("works where another tool did not"),
         LessonType.GUIDANCE: _("keeps working"),
         LessonType.WISH: _("asked for, and could not be done"),
     }[lesson.type]
+
+
+@leftovers.still_found(SOURCE)
+def _is_still_found(item: Item) -> bool:
+    cited = Conversation.objects.filter(pk__in=item.evidence.values("conversation"))
+    found = patterns.find(each.transcript() for each in cited.order_by("started_at"))
+    return any(lesson.pattern == item.head.payload.pattern for lesson in found)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from functools import cached_property
 
 from django import forms
@@ -6,8 +7,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from pydantic import BaseModel, ConfigDict, Field
 
+from learning.calls import details
 from learning.errors import ConflictError, InvalidError
-from learning.people.models import Person
+from learning.people.models import Loop, Person
 from learning.review import kinds
 from learning.review.models import Item
 from learning.review.proposing import Draft
@@ -15,6 +17,8 @@ from learning.review.sources import Source
 from learning.review.states import SERVED, State
 from learning.safety.findings import Category, Finding
 from learning.safety.scan import scan
+from learning.study.answers import Note
+from learning.study.kinds import Studied
 from skills import conf, document
 from skills.library.preview import preview
 
@@ -68,13 +72,13 @@ class SkillForm(forms.Form):
 
 
 @kinds.register
-class SkillKind(kinds.Kind[Skill]):
+class SkillKind(kinds.Kind[Skill], Studied):
     name = KIND
     label = gettext_lazy("Skill")
     plural = gettext_lazy("Skills")
     about = gettext_lazy(
-        "Procedures that an agent can load and follow. One is proposed when the same steps have "
-        "worked in several conversations of a project, or when you say “save this as a skill”."
+        "Routines and ways of working that an agent can load and follow. One is proposed when you "
+        "keep walking an agent through the same thing, or say “save this as a skill”."
     )
     payload = Skill
     order = 30
@@ -83,6 +87,7 @@ class SkillKind(kinds.Kind[Skill]):
     facets = {SYNTHESIZED: gettext_lazy("Synthesized"), WRITTEN: gettext_lazy("Written")}
     procedural = True
     ages = True
+    loop = Loop.SKILLS
     use_shows_in_turns = True
 
     def text(self, payload: Skill) -> str:
@@ -103,6 +108,24 @@ class SkillKind(kinds.Kind[Skill]):
         parsed = document.parse(text)
         document.check_name(parsed.name)
         return Skill(source=text, synthesized=parsed.synthesized)
+
+    def from_note(self, note: Note) -> Skill:
+        if document.has_front_matter(note.text):
+            written = document.parse(note.text)
+            name, description, body = written.name, written.description, written.body
+        else:
+            name = note.title or document.parse(document.from_words(note.text)).name
+            steps = [f"{n}. {details.one_line(step)}" for n, step in enumerate(note.steps, 1)]
+            description = note.text
+            body = "\n".join([note.text.strip(), *(["", "## Steps", "", *steps] if steps else [])])
+        return Skill(source=document.build(name, description, body), synthesized=True)
+
+    def gist(self, payload: Skill) -> str:
+        return payload.description or payload.name
+
+    def bare_commands(self, payload: Skill) -> Sequence[str]:
+        # `test:ci` is one more form of a `test` that the agent is told of.
+        return [step.partition(":")[0] for step in payload.steps]
 
     def published(self, text: str) -> Skill:
         """A skill that is installed already, taken as it is whatever rules it breaks."""

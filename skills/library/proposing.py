@@ -6,17 +6,20 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from learning.audit.actors import SYSTEM
+from learning.conversations.models import Conversation
 from learning.people.models import Person, Project
-from learning.review import erasing, proposing, revising
+from learning.review import erasing, revising
 from learning.review.citing import Citation
 from learning.review.models import Item, Scope
 from learning.review.proposing import Draft
 from learning.review.sources import Source
 from learning.review.states import ENDED, State
+from learning.study import leftovers
+from learning.study.tally import Tally
 from skills import document
 from skills.library.kind import KIND, Skill
 from skills.library.models import ErasedSkill
-from skills.mining import sequences, writing
+from skills.mining import procedures, sequences, writing
 from skills.mining.procedures import Procedure
 
 SOURCE = "skills.steps"
@@ -29,18 +32,14 @@ def propose_procedure(
     procedure: Procedure,
     project: Project | None,
     agent_id: str | None,
-    text: str = "",
     source: str = SOURCE,
 ) -> Item | None:
-    """The item that now stands for the procedure. Raises ``ConflictError`` at the limit.
-
-    ``text`` is a ``SKILL.md`` to use in place of the one that is written from the steps.
-    """
+    """The item that now stands for the procedure. Raises ``ConflictError`` at the limit."""
     scope = Scope(project_id=project.pk if project else None)
     lookup = _lookup(person, scope, procedure.names)
     if ErasedSkill.objects.filter(person=person, lookup=lookup).exists():
         return None
-    text = text or writing.write(procedure, project.name if project else "")
+    text = writing.write(procedure, project.name if project else "")
     citations = [Citation(turn) for _conversation, turn in procedure.evidence[-_MAX_CITATIONS:]]
     nearby = skills_in(person, scope)
     if twin := next((item for item in nearby if _stands_for(item, procedure)), None):
@@ -57,7 +56,7 @@ def propose_procedure(
         confidence=1 if procedure.asked else 0.9,
         summary=_summary(procedure, source),
     )
-    return proposing.propose(person=person, draft=draft).item
+    return Tally(person, scope.project_id).add(draft).item
 
 
 def skills_in(person: Person, scope: Scope) -> list[Item]:
@@ -124,3 +123,10 @@ def _remember_erasure(item: Item) -> None:
     if item.kind == KIND and item.head.payload.steps and item.evidence.exists():
         lookup = _lookup(item.person, item.scope, item.head.payload.steps)
         ErasedSkill.objects.create(person_id=item.person_id, lookup=lookup)
+
+
+@leftovers.still_found(SOURCE)
+def _is_still_found(item: Item) -> bool:
+    cited = Conversation.objects.filter(pk__in=item.evidence.values("conversation"))
+    found = procedures.find(each.transcript() for each in cited.order_by("started_at"))
+    return any(_stands_for(item, procedure) for procedure in found)

@@ -1,11 +1,11 @@
 """Picks the procedures worth proposing from the runs of one project."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from learning.calls import vocabulary
-from learning.conversations.roles import Role, role_of_tool
+from learning.conversations.roles import Role, role_of_tool, words_of
 from learning.conversations.transcript import Transcript
 from skills import conf
 from skills.mining import requests, scoring, sequences, templates
@@ -60,12 +60,13 @@ def find(transcripts: Iterable[Transcript]) -> list[Procedure]:
 def mine(runs: Sequence[Run]) -> list[Procedure]:
     asked = [of_run(run) for run in runs if run.asked]
     pool = candidates([run for run in runs if not run.asked])
-    roles = {use.name: use.role for run in pool for use in run.uses}
+    uses = {use.name: use for run in pool for use in run.uses}
+    roles = {name: use.role for name, use in uses.items()}
 
     def worthwhile(names: tuple[str, ...]) -> bool:
         ends = {roles[names[0]], roles[names[-1]]}
         weight = sum(_WEIGHTS.get(roles[name], 0) for name in names)
-        return Role.ROUTINE not in ends and weight >= _MIN_WEIGHT
+        return Role.ROUTINE not in ends and weight >= _MIN_WEIGHT and _hangs_together(names, uses)
 
     recurring = sequences.longest(
         [(run.conversation, run.names) for run in pool],
@@ -79,6 +80,21 @@ def mine(runs: Sequence[Run]) -> list[Procedure]:
         for found in recurring
         if not any(sequences.overlaps(found.names, each.names) for each in asked)
     ]
+
+
+def _hangs_together(names: Sequence[str], uses: Mapping[str, Use]) -> bool:
+    """Code is checked all day, so checks turn up beside anything. They are a procedure only as one
+    set that does each job once, or where they lead up to something."""
+    steps = [uses[name] for name in names if uses[name].role is not Role.ROUTINE]
+    checks = [s for s in steps if s.shell and vocabulary.purpose_of(s.name) in vocabulary.CHECKS]
+    if len(checks) == len(steps):
+        purposes = {vocabulary.purpose_of(step.name) for step in checks}
+        return len({step.role for step in checks}) == 1 and len(purposes) == len(checks)
+    if all(step.shell for step in steps) or not any(use.shell for use in uses.values()):
+        return True
+    # Among shell work, so does the upkeep of one sort of thing, such as a tracker's issues.
+    things = {words_of(s.name)[-1] for s in steps if s.role is Role.ACTION and s not in checks}
+    return steps[-1] not in checks and len(things) > 1
 
 
 def candidates(runs: Sequence[Run]) -> list[Run]:

@@ -10,7 +10,7 @@ from learning.conversations.roles import Role, words_of
 from learning.conversations.transcript import CallStatus
 from skills.mining import scoring, templates
 from skills.signals import changes, recoveries
-from skills.signals.signal import Advice, Signal, SignalType, Topic
+from skills.signals.signal import REFUSED, Advice, Signal, SignalType, Topic
 
 _STEPS_TO_SWITCH = 4
 _LOOKUPS_REMEMBERED = 12
@@ -57,9 +57,7 @@ def _tool_signal(step: Step, kind: str) -> Signal:
     signal = _signal(step, (Topic.TOOL, kind), details.scrub(step.name))
     if step.worked:
         return signal
-    problem = (
-        "was refused" if _refused(step) else f"failed with “{errors.signature(step.call.output)}”"
-    )
+    problem = REFUSED if _refused(step) else f"failed with “{errors.signature(step.call.output)}”"
     return replace(signal, problem=problem.removesuffix(" with “”"))
 
 
@@ -126,7 +124,8 @@ def _ways(steps: Sequence[Step]) -> Iterator[Signal]:
             # Any agent would think of a toolchain's own command, so that is no advice.
             advice = [Advice(f"use:{step.name}", text), Advice(f"purpose:{step.purpose}", "")]
             name = details.scrub(step.name)
-            own = advice if step.role is Role.ACTION else ()
+            # And "to deploy, use…" is none without the when, which rules can't tell.
+            own = advice if step.role is Role.ACTION and step.purpose in vocabulary.CHECKS else ()
             yield _signal(step, (Topic.APPROACH, "command", name), name, *own)
     yield from _settings(commands)
 

@@ -173,6 +173,9 @@ def _prerequisites(failed: Step, meanwhile: Sequence[Step]) -> Iterator[Advice]:
             for step in done.values()
         )
         text = f"{verb.capitalize()} {calls} before you {verb} {code(failed.name)}."
+        if failed.role is Role.ROUTINE:
+            # An everyday command mostly works as it is, so this is only for when it has not.
+            text = f"When {code(failed.name)} fails this way, {verb} {calls} and try again."
         turns = tuple(reference(step.turn) for step in done.values())
         yield Advice(f"first:{'+'.join(done)}", text, f"The same call after {calls}.", turns)
 

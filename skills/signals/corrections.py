@@ -11,8 +11,9 @@ from learning.calls.steps import Step, reference, steps_of
 from learning.conversations.roles import Role, role_of_tool
 from learning.conversations.tasks import command_of
 from learning.conversations.transcript import CallStatus, Origin, Turn
+from learning.text.keeping import asks_to_keep
 from learning.text.served import without_served
-from skills.mining import scoring, templates
+from skills.mining import templates
 from skills.signals import phrases
 from skills.signals.signal import Advice, Signal, SignalType, Topic
 
@@ -85,7 +86,7 @@ def _will_apply_again(sentence: str, whole: str) -> bool:
     points = phrases.POINTS.search(re.split(r"(?i)(?<=\w), we\b", bare)[0])
     if asks or points or phrases.OWN_AFFAIR.search(sentence):
         return False
-    if scoring.asks_to_keep(sentence):
+    if asks_to_keep(sentence) or phrases.SUGGESTS.match(bare):
         return False
     if len(bare) > _MAX_RULE or _too_short(bare) or phrases.ONCE.search(sentence):
         return False
@@ -94,9 +95,9 @@ def _will_apply_again(sentence: str, whole: str) -> bool:
     if phrases.GENERAL.search(bare) and not phrases.ONCE.search(whole):
         return True
     if phrases.HERE.search(sentence):
-        return not re.match(r"(?i)let['’]?s\b", bare)
+        return True
     particular = phrases.ONCE.search(whole) or details.shape_of(sentence)
-    return bool(phrases.REPLACES.search(sentence)) and not particular
+    return bool(phrases.NAMES_A_CHOICE.search(bare)) and not particular
 
 
 def _too_short(words: str) -> bool:
@@ -126,24 +127,19 @@ def _signal(turns: Sequence[Turn], index: int, cwd: str, at_work: bool) -> Signa
     wrong = _about(rule, before)
     right = _about(rule, [s for s in after if s.worked and not (wrong and _same(s, wrong))])
     wrong = wrong or next(
-        (s for s in before if _refused(s.turn) or (right and s.name == right.name)), None
+        (s for s in before if (s.is_work and _refused(s.turn)) or (right and s.name == right.name)),
+        None,
     )
     return replace(
         signal,
         pattern=key_of(rule),
         success=True,
-        problem=_mistake(wrong) if wrong else "",
+        problem=f"The agent used {_shown(wrong)} and was corrected." if wrong else "",
         example=_shown(right) if right else "",
         advice=(Advice(f"use:{right.name}" if right else "rule", rule),),
         turns=(reference(turn), *(reference(step.turn) for step in (wrong, right) if step)),
         quote=turn.text[slice(*span)],
     )
-
-
-def _mistake(step: Step) -> str:
-    if step.role is Role.EDIT:
-        return "An edit that did otherwise was turned down."
-    return f"The agent used {_shown(step)} and was corrected."
 
 
 def as_rule(words: str) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from learning.calls import vocabulary
+from learning.calls import errors, vocabulary
 from learning.calls.details import code
 from learning.conversations.transcript import Transcript
 from learning.trust.wilson import Tally
 from skills import conf
-from skills.signals import wishes
+from skills.signals import surroundings, wishes
 from skills.signals.reading import signals_of
-from skills.signals.signal import Advice, Signal, Topic
+from skills.signals.signal import REFUSED, Advice, Signal, Topic
 
 _MAX_ADVICE = 2
 
@@ -78,7 +78,7 @@ class Pattern:
     @property
     def summary(self) -> str:
         last = self.signals[-1]
-        if self.key[0] == Topic.ERROR:
+        if self.key[0] in (Topic.ERROR, Topic.VIOLATION):
             return f"{last.subject}: {last.problem}".removeprefix(": ")
         if self.key[0] == Topic.TOOL:
             tools = ", ".join(dict.fromkeys(signal.subject for signal in self.signals))
@@ -105,6 +105,7 @@ def judge(pattern: Pattern) -> Lesson | Shortfall:
     """The lesson, or why the pattern is not one."""
     rules = {
         Topic.ERROR: _error,
+        Topic.VIOLATION: _violation,
         Topic.CORRECTION: _correction,
         Topic.TOOL: _tool_preference,
         Topic.APPROACH: _guidance,
@@ -135,7 +136,14 @@ def distinct(
 
 def _error(pattern: Pattern) -> Lesson | Shortfall:
     cured = [signal for signal in pattern.signals if signal.success and signal.advice]
-    if len(cured) < conf.MIN_RECOVERIES():
+    lesson = surroundings.about_machine(pattern.key[-1], got_past=pattern.successes > 0)
+    if lesson and len(cured) < conf.MIN_RECOVERIES() and _conversations(pattern.signals) > 1:
+        return Lesson(
+            LessonType.ERROR_AVOIDANCE, pattern.key, lesson, pattern.signals, negative=True
+        )
+    # Within one conversation, only a fault in the set-up says anything about the next.
+    is_local = _conversations(cured) == 1 and not errors.is_setup(pattern.key[-1])
+    if len(cured) < conf.MIN_RECOVERIES() or is_local:
         often = pattern.frequency - len(cured) >= conf.MIN_RECOVERIES()
         return Shortfall.UNCURED if often else Shortfall.RARE
     counts = Counter(advice.key for signal in cured for advice in signal.advice)
@@ -158,6 +166,10 @@ def _error(pattern: Pattern) -> Lesson | Shortfall:
         ),
     )
     chosen = [advice for advice in example.advice if advice.key in best][:_MAX_ADVICE]
+    # "Try another value" does not say which, and is worth a card only for a frequent error.
+    is_vague = any(each.key.startswith("change:") and each.key.count(":") == 2 for each in chosen)
+    if is_vague and _conversations(cured) < conf.MIN_USES():
+        return Shortfall.RARE
     who = code(example.subject) if example.subject else "A task"
     where = "In the sandbox, " * any(signal.sandboxed for signal in cured)
     return Lesson(
@@ -170,6 +182,19 @@ def _error(pattern: Pattern) -> Lesson | Shortfall:
         advice=frozenset(advice.key for advice in chosen),
         negative=True,
     )
+
+
+def _violation(pattern: Pattern) -> Lesson | Shortfall:
+    if _conversations(pattern.signals) < conf.MIN_USES():
+        return Shortfall.RARE
+    if not (lesson := surroundings.about_rule(pattern.key[1], pattern.signals)):
+        return Shortfall.UNCURED
+    return Lesson(LessonType.ERROR_AVOIDANCE, pattern.key, lesson, pattern.signals, negative=True)
+
+
+def _conversations(signals: Iterable[Signal]) -> int:
+    """What an agent reported by itself has no conversation, so each report counts."""
+    return len({signal.conversation or signal.key for signal in signals})
 
 
 def _correction(pattern: Pattern) -> Lesson | Shortfall:
@@ -195,7 +220,8 @@ def _tool_preference(pattern: Pattern) -> Lesson | Shortfall:
     if best.successes < conf.MIN_TOOL_SUCCESSES() or best.success_rate <= conf.MIN_SUCCESS_RATE():
         return Shortfall.RARE
     worse = sorted(
-        (tool for tool in tools.values() if tool.success_rate < 1 / 2), key=lambda t: -t.frequency
+        (t for t in tools.values() if t.success_rate < 1 / 2 and _is_telling(t.signals)),
+        key=lambda tool: -tool.frequency,
     )[:_MAX_ADVICE]
     if not worse:
         return Shortfall.UNRIVALLED
@@ -215,6 +241,12 @@ def _tool_preference(pattern: Pattern) -> Lesson | Shortfall:
         advice=frozenset({f"use:{name}"}),
         negative=True,
     )
+
+
+def _is_telling(failures: Sequence[Signal]) -> bool:
+    """One failure may be a slip. A refusal, or an agent's own report, is meant."""
+    is_meant = any(not one.conversation or one.problem == REFUSED for one in failures)
+    return is_meant or _conversations(failures) > 1
 
 
 def _guidance(pattern: Pattern) -> Lesson | Shortfall:

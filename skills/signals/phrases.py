@@ -33,10 +33,19 @@ REPLACES = _pattern(
     r"|\b(?:use|using) our\b|\bwe (?:only |always |never |don't |do not )?use\b"
     r"|(?:不要|别)用|而不是"
 )
+# A choice between named things holds next time. "Use a loop instead" is about the code at hand.
+NAMES_A_CHOICE = _pattern(
+    r"(?:\A|[,;] )(?:(?:use|run|prefer) (?!(?:an?|the|our)\b)(?:\S+ ){0,3}?\S+?"
+    r"(?:,? not |,? instead\b| rather than\b|, never\b)"
+    r"|(?:don't|do not|never|stop) (?:use|using|run|running|call|calling) (?!(?:an?|the)\b)"
+    r"|we (?:only |always |never |don't |do not )?use\b)|(?:不要|别)用|而不是"
+)
+SUGGESTS = _pattern(r"(?:let's|maybe|how about|what if)\b")
 LASTS = _pattern(
     r"(?:\A\W*|[,;:—–-] |\b(?:you|we|please|and|but|so|should|must) )(?:always|never)\b"
     r"(?! (?:seems?|said|asked|told|got|had|did|saw|get|see|know|happens?|works?|fails?))"
-    r"|\bfrom now on\b|\bin (?:the )?future\b|\bgoing forward\b|\bnext time\b"
+    r"|\bfrom now on\b|\A\W*in (?:the )?future\b|\bgoing forward\b|\bnext time\b"
+    r"|\bwherever (?:we can|you can|possible)\b"
     r"|\b(?:every time|whenever) you\b|\b(?:remember|don't forget) to\b|\b(?:don't|do not) ever\b"
     r"|\bour (?:convention|policy|rule)|\b(?:this|our) (?:repo|repository|project|codebase|team) "
     r"(?:uses|needs|requires)\b|\b(?:we|you) (?:should(?: not|n't)|must(?: not|n't)?) "

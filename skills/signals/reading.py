@@ -11,7 +11,7 @@ from learning.conversations.roles import Role
 from learning.conversations.tasks import Task
 from learning.conversations.transcript import CallStatus, Origin, Transcript
 from skills.mining import scoring
-from skills.signals import approaches, corrections, recoveries, wishes
+from skills.signals import approaches, corrections, recoveries, surroundings, wishes
 from skills.signals.signal import Signal, SignalType
 
 BEST_RATING = 5
@@ -27,8 +27,10 @@ def signals_of(transcript: Transcript) -> list[Signal]:
     by_turn = {turn: list(own) for turn, own in groupby(all_steps, lambda step: id(step.turn))}
     found = [
         *recoveries.signals(all_steps, cwd),
-        *corrections.signals(turns, cwd),
-        *wishes.signals(turns),
+        *surroundings.signals(all_steps),
+        *(() if transcript.headless else corrections.signals(turns, cwd)),
+        # Where an agent has a shell, what it "can't do" is an obstacle, and no missing ability.
+        *(() if any(step.command for step in all_steps) else wishes.signals(turns)),
     ]
     corrected = {signal.turns[0] for signal in found if signal.type is SignalType.CORRECTION}
     parts = tasks.split(turns)

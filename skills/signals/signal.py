@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+# The ``problem`` of a call that the person turned down.
+REFUSED = "was refused"
+
 
 class SignalType(StrEnum):
     TASK_SUCCESS = "task_success"
@@ -18,6 +21,7 @@ class Topic(StrEnum):
     """The first part of a pattern's key."""
 
     ERROR = "error"
+    VIOLATION = "violation"
     CORRECTION = "correction"
     TOOL = "tool"
     APPROACH = "approach"

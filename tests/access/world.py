@@ -33,6 +33,7 @@ from learning.review.kinds import kind_named
 from learning.review.models import EVERYWHERE, Item, Scope
 from learning.review.proposing import Draft, Source, propose
 from learning.review.states import State
+from learning.study.models import InstructionFile, KeptNote, Repeat, RepeatQuote
 from learning.tokens.issuing import create_token
 from learning.tokens.models import Token
 from scenarios.models import Matched, Request, RoleDecision, Stage
@@ -159,6 +160,12 @@ class World:
         asked = Request.objects.create(conversation=self.private, turn=turn, gist=note, **hers)
         Matched.objects.create(item=self.scenario, request=asked, **hers)
         Import.objects.create(label=note, finished_at=timezone.now(), **hers)
+        repeat = Repeat.objects.create(conversation_count=2, **hers)
+        said = {"conversation": self.talk, "turn": self.talk.turns.get(), "start": 0, "end": 200}
+        RepeatQuote.objects.create(repeat=repeat, rank=0, **said, **hers)
+        KeptNote.objects.create(kind="lesson", data={"lesson": note}, **hers)
+        given = InstructionFile.objects.create(name=note, text=note, **hers)
+        self._keep(repeat=repeat, instructions=given)
         decision, reported = (
             record_decision(
                 role="vet",

@@ -4,7 +4,7 @@ from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 
-from learning.conf import Setting
+from learning.conf import RETIRED, Setting
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs" / "settings.md"
@@ -32,7 +32,7 @@ HEADINGS = {
     "Trust, scenarios and methodologies": ("learning.trust", "scenarios"),
     "Delivery": ("bridge",),
     "Search and embeddings": ("learning.search", "learning.text"),
-    "LLM": ("learning.llm",),
+    "LLM and study": ("learning.llm", "learning.study"),
     "Dream and notifications": ("learning.dream", "learning.notify"),
 }
 
@@ -64,7 +64,8 @@ def text():
         lines += [f"## {heading}", "", "| Variable | Default | Sets |", "|---|---|---|"]
         lines += [row(setting) for _heading, setting in rows]
         lines.append("")
-    return "\n".join(lines)
+    retired = ", ".join(f"`{name}`" for name in sorted(RETIRED))
+    return "\n".join([*lines, "## Without effect", "", f"Accepted and ignored: {retired}.", ""])
 
 
 if __name__ == "__main__":

@@ -79,7 +79,9 @@ def test_five_like_requests_become_a_proposal_with_all_its_evidence(notes):
     assert sorted(piece["quote"] for piece in item_json(notes)["evidence"]) == sorted(NOTES)
 
 
-@pytest.mark.parametrize(("command", "home"), [("towncrier build", "shop"), ("git log", None)])
+@pytest.mark.parametrize(
+    ("command", "home"), [("towncrier build", "shop"), ("gh release create", None)]
+)
 def test_tools_that_two_projects_share_are_not_served_in_a_third(
     converse, discovered, command, home
 ):
@@ -92,8 +94,19 @@ def test_tools_that_two_projects_share_are_not_served_in_a_third(
 
 def test_calls_that_few_of_the_requests_led_to_are_no_playbook(converse, discovered):
     for number, text in enumerate(NOTES):
-        converse(shell("ls"), text, *[shell("make deploy")] * (number < 2), reply("Done."))
+        first, then = (Turn(new_id(), Origin.TOOL, call=ToolCall(n)) for n in ("log_in", "publish"))
+        converse(first, text, *[then] * (number < 2), reply("Done."))
     assert discovered()[0].head.payload.playbook == []
+
+
+@pytest.mark.parametrize("commands", [[], ["git add .", "git commit"], ["make lint"]])
+def test_a_coding_request_with_no_real_playbook_is_a_repeat_and_no_card(
+    converse, discovered, cli, commands
+):
+    for text in NOTES:
+        converse(shell("ls"), text, *map(shell, commands), reply("Done."), cwd="/shop")
+    assert discovered() == []
+    assert "release notes" in cli.json("repeats")[0]["text"]
 
 
 def test_a_request_is_served_by_what_follows_the_agents_question_about_it(converse, discovered):
@@ -260,7 +273,7 @@ def test_a_pool_needs_three_people_and_forgets_one_of_them(agent, converse, disc
 
 def test_the_llm_words_the_playbook_but_cannot_invent_a_command(llm, converse, discovered):
     steps = ["Look the customer up with `find_customer`.", "Run `rm -rf data`."]
-    llm.say({"title": "Write release notes", "steps": steps})
+    llm.say({"title": "Write release notes", "steps": steps, "notes": []})
     for text in NOTES:
         converse(text, Turn(new_id(), Origin.TOOL, call=ToolCall("find_customer", {"name": "x"})))
     (item,) = discovered()

@@ -144,10 +144,10 @@ def test_the_lint_is_on_the_page_and_the_command_line(person, web, cli):
 
 def test_the_llm_finds_stated_rules_and_code_checks_its_quotes(llm, converse, run_jobs):
     said = "a full cache usually means slow builds"
-    rule = {"message": 1, "domain": "ci", "condition": "cache is full!", "prediction": "slow"}
-    real = {**rule, "quote": said, "text": "A full cache means slow builds."}
-    invented = {**rule, "quote": "never said", "text": "Fridays break builds."}
-    llm.say({"rules": [real, invented]})
+    rule = {"kind": "methodology", "title": "ci", "condition": "cache is full!", "stated": True}
+    real = {**rule, "quotes": [said], "text": "A full cache means slow builds."}
+    invented = {**rule, "quotes": ["never said"], "text": "Fridays break builds."}
+    llm.say({"notes": [real, invented]})
     converse("What now?")
     converse(f"Odd, {said}.")
     run_jobs()

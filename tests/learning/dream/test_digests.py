@@ -226,7 +226,7 @@ def test_an_llm_writes_the_notes_and_only_real_quotes_are_kept(converse, person,
 
 
 def test_a_conversation_that_is_held_back_from_the_llm_is_not_sent(converse, person, llm):
-    Hold.objects.create(person=person, conversation=converse(*DAY), tokens=1)
+    Hold.objects.create(person=person, conversation=converse(*DAY))
     dream_now(person=person, actor=CLI)
     assert llm.requests == []
     assert "amounts in cents" in digest().head.text

@@ -12,13 +12,13 @@ from learning.jobs.models import Job
 from learning.review.erasing import erase
 from learning.review.models import Evidence, Item
 from learning.text import embeddings
-from profiles.facts.jobs import EXTRACTOR
+from profiles.facts.proposals import SOURCE
 from profiles.statements import classifier
 from tests.helpers import approved, reply
 
 
 def proposals():
-    found = Item.objects.filter(source=EXTRACTOR).order_by("created_at")
+    found = Item.objects.filter(source=SOURCE).order_by("created_at")
     return [(item.kind, item.head.text) for item in found]
 
 

@@ -61,6 +61,11 @@ def test_a_routine_is_found_among_other_work_in_any_toolchain(routine):
     assert calls(history[:2]) == []
 
 
+@pytest.mark.parametrize("routine", [["go build", "go test", "make test"], ["go vet", "make test"]])
+def test_checks_that_merely_follow_each_other_are_no_routine(routine):
+    assert calls([task("ls", edit(), *routine, "git add .") for _ in range(3)]) == []
+
+
 def test_what_any_agent_knows_is_not_a_skill():
     everyday = [
         "git status",

@@ -284,3 +284,40 @@ def test_a_missing_ability_is_a_wish_and_a_refusal_by_policy_is_not():
 def test_patterns_match_on_their_key_and_not_on_a_part_of_their_summary():
     history = [task("just test"), task("just test-all"), task("just test-all-slow")]
     assert lessons(*history) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "rule", "message"),
+    [
+        ("src/{}.py:9:101: E501 Line too long (10{} > 100)", "E501", "Line too long … > 100)"),
+        ("{}.go:4:{}: use of `println` is forbidden (forbidigo)", "forbidigo", "use of `println`"),
+        (
+            "{}.js\n  4:{}  error  Unexpected var, use let instead  no-var",
+            "no-var",
+            "Unexpected var",
+        ),
+    ],
+)
+def test_a_linters_rule_that_is_broken_in_three_conversations_is_a_lesson(line, rule, message):
+    history = [
+        task(sh("make lint", error=line.format(name, n)))
+        for n, name in enumerate(("cart", "till", "shelf"), 1)
+    ]
+    [lesson] = lessons(*history)
+    assert lesson.startswith(f"`make lint` enforces `{rule}`") and message in lesson
+    assert lessons(*history[:2]) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "advice"),
+    [
+        ("ls a/*.md", "zsh: no matches found: a/*.md", "The shell is zsh"),
+        ("podman ps", "bash: podman: command not found", "`podman` is not installed"),
+    ],
+)
+def test_an_error_that_shows_how_the_machine_is_set_up_is_a_lesson(command, error, advice):
+    history = [task(sh(command, error=error)) for _ in range(2)]
+    assert ([text[: len(advice)] for text in lessons(*history)], lessons(history[0])) == (
+        [advice],
+        [],
+    )

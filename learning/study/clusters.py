@@ -1,0 +1,123 @@
+"""Groups of sentences that ask for the same thing, by meaning and by the rarer words in common."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from learning.search.terms import terms
+from learning.study.likeness import spelled_out
+from learning.text.prose import Prose
+from learning.text.sentences import Span
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_LONGEST = 220
+_FEWEST_TERMS = 2
+_BY_MEANING = 0.6
+_ALIKE, _CLOSE, _NEARLY_THE_SAME = 0.42, 0.52, 0.62
+# A group from this many conversations may hold several requests.
+_LARGE = 10
+# What people say to keep a conversation going, whatever it is about.
+_CHAT = frozenset(
+    terms(
+        "ok okay yes yeah yep yup no nope nah sure please pls thanks thank great good nice cool "
+        "fine right alright perfect awesome sounds looks seems think guess maybe hmm oh ah wait "
+        "let lets let's go ahead continue proceed try again now just also still actually really "
+        "one option thing things way need want like make get got see know done work works "
+        "hi hello hey sorry mean sense yet well"
+    )
+)
+_PLACEHOLDERS = re.compile(r"https?://\S+|\b\w*\d\w*\b")
+_NOT_PROSE = re.compile(r"[{}=|\\]|\w:\d|\S{50}")
+
+
+def requests_in(text: str, prose: Prose) -> Iterator[Span]:
+    """The person's own sentences that say something, and are short enough to be said again."""
+    for span in prose.own_sentences(text):
+        sentence = span.of(text)
+        is_prose = len(sentence) <= _LONGEST and not _NOT_PROSE.search(sentence)
+        if is_prose and len(_telling(sentence)) >= _FEWEST_TERMS:
+            yield span
+
+
+def group(
+    texts: Sequence[str], vectors: "NDArray[np.float32]", conversations: Sequence[str], fewest: int
+) -> list[list[int]]:
+    """Each group's indexes, the most typical first. A text with no vector has a row of zeros."""
+    alike = _similarities(texts, vectors)
+
+    def count(own: list[int]) -> int:
+        return len({conversations[n] for n in own})
+
+    groups = []
+    for own in _joined(alike, _ALIKE):
+        if count(own) >= _LARGE:
+            # Among themselves, the words that they all share no longer count for much.
+            within = _similarities([texts[n] for n in own], vectors[own])
+            parts = [[own[n] for n in part] for part in _joined(within, _CLOSE)]
+            parts = [part for part in parts if count(part) >= _LARGE / 2]
+            rest = sorted(set(own).difference(*parts))
+            groups += [*parts, rest] if len(parts) > 1 else [own]
+        elif count(own) > 2:
+            groups.append(own)
+        else:
+            # Two remarks on one subject are common, so a pair has to be nearly the same.
+            close = _joined(alike[own][:, own], _NEARLY_THE_SAME) if count(own) > 1 else []
+            groups += [[own[n] for n in part] for part in close]
+    return [
+        sorted(own, key=lambda n: -alike[n, own].sum()) for own in groups if count(own) >= fewest
+    ]
+
+
+def _joined(alike: "NDArray[np.float32]", threshold: float) -> list[list[int]]:
+    """Groups are joined while their members are alike on average, the most alike first."""
+    import numpy as np
+
+    means = alike.copy()
+    np.fill_diagonal(means, -1)
+    members = {index: [index] for index in range(len(alike))}
+    nearest = means.max(axis=1, initial=-1)
+    while len(members) > 1 and nearest[first := int(nearest.argmax())] >= threshold:
+        second = int(means[first].argmax())
+        # Joining only ever lowers a mean, so an outdated best is too high, and is found here.
+        if means[first, second] < nearest[first]:
+            nearest[first] = means[first, second]
+            continue
+        sizes = len(members[first]), len(members[second])
+        joined = np.average(means[[first, second]], axis=0, weights=sizes)
+        means[first], means[:, first] = joined, joined
+        means[first, first] = means[second] = means[:, second] = nearest[second] = -1
+        members[first] += members.pop(second)
+    return list(members.values())
+
+
+def _similarities(texts: Sequence[str], vectors: "NDArray[np.float32]") -> "NDArray[np.float32]":
+    import numpy as np
+
+    holders = defaultdict(list)
+    own = [_telling(text) for text in texts]
+    counts = Counter(term for found in own for term in found)
+    for index, found in enumerate(own):
+        weights = {term: math.log(1 + len(texts) / counts[term]) for term in found}
+        length = math.hypot(*weights.values())
+        for term, weight in weights.items():
+            holders[term].append((index, weight / length))
+    by_words = np.zeros((len(texts), len(texts)), dtype=np.float32)
+    for pairs in (pairs for pairs in holders.values() if len(pairs) > 1):
+        indexes, column = zip(*pairs, strict=True)
+        by_words[np.ix_(indexes, indexes)] += np.outer(column, column)
+    read = vectors.any(axis=1)
+    share = np.outer(read, read) * np.float32(_BY_MEANING)
+    mixed: NDArray[np.float32] = share * (vectors @ vectors.T) + (1 - share) * by_words
+    return mixed
+
+
+def _telling(sentence: str) -> set[str]:
+    return (
+        set(terms(spelled_out(_PLACEHOLDERS.sub(" ", sentence)).replace("pull request", "pr")))
+        - _CHAT
+    )

@@ -1,0 +1,182 @@
+"""What a person's agent is told already, in one project: from files here, or given by hand."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from pydantic import BaseModel
+
+from learning.audit.actors import Actor
+from learning.audit.log import Action
+from learning.conversations.models import Conversation
+from learning.errors import InvalidError
+from learning.llm.budget import likely_tokens
+from learning.memories.readers import markdown
+from learning.people import directory
+from learning.people.models import ME, Person
+from learning.review.kinds import kind_named
+from learning.safety.secrets import mask
+from learning.study import instruction_files
+from learning.study.kinds import Studied
+from learning.study.ledger import SOURCE
+from learning.study.likeness import Likeness
+from learning.study.models import InstructionFile, OpenPacket
+from learning.study.sizes import tokens_of
+from learning.text.served import without_served
+
+GIVEN = Action("study.instructions_given", gettext_lazy("Gave an agent's instructions"))
+REMOVED = Action("study.instructions_removed", gettext_lazy("Removed an agent's instructions"))
+
+LARGEST_BYTES = 500_000
+_LATEST_CONVERSATIONS = 20
+_FENCED = re.compile(r"^(```|~~~).*?^\1", re.DOTALL | re.MULTILINE)
+_SKILL_CHARS = 200
+
+
+@dataclass(frozen=True)
+class Document:
+    """``trouble`` says why a file on this computer could not be read."""
+
+    name: str
+    text: str
+    trouble: str = ""
+
+    @cached_property
+    def skill(self) -> str:
+        """Its name and description, if it is a skill."""
+        front = markdown.front_matter(self.text) if self.name.endswith("SKILL.md") else {}
+        return f"{front.get('name', '')}: {front['description']}" if "description" in front else ""
+
+
+class Told:
+    """It holds the files' text, so keep it for one job."""
+
+    def __init__(self, person_id: str, project_id: str | None) -> None:
+        self._person_id, self._project_id = person_id, project_id
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        here = Q(project=None) | Q(project=self._project_id)
+        given = InstructionFile.objects.filter(here, person=self._person_id).order_by("pk")
+        found = [Document(row.name, row.text) for row in given] + list(self.on_this_computer())
+        distinct = {each.text.strip() or each.trouble: each for each in found}
+        return [each for key, each in distinct.items() if key]
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(document.text for document in self.documents)
+
+    def holds(self, kind: str, payload: BaseModel, source: str, likeness: Likeness) -> bool:
+        """Only where the wording leaves no doubt. A model tells the rest."""
+        spec = kind_named(kind)
+        if not self.documents or not isinstance(spec, Studied):
+            return False
+        commands = spec.bare_commands(payload) if source != SOURCE else []
+        if commands and all(map(self._names, commands)):
+            return True
+        return any(likeness.is_within(spec.gist(payload), entry) for entry in self._entries)
+
+    def for_packet(self, room: int) -> dict[str, object]:
+        """Where they don't fit, code blocks go first, and then the ends of the files."""
+        skills: list[str] = []
+        for line in (each.skill[:_SKILL_CHARS] for each in self.documents if each.skill):
+            if tokens_of([*skills, line]) <= room // 4:
+                skills.append(line)
+        texts = [each.text for each in self.documents if not each.skill]
+        room -= tokens_of(skills)
+        if tokens_of(texts) > room:
+            texts = [_FENCED.sub("", text) for text in texts]
+        share = min(1, room / tokens_of(texts))
+        lines = [line for text in texts for line in text[: int(len(text) * share)].splitlines()]
+        return {"instructions": [line for line in map(str.strip, lines) if line], "skills": skills}
+
+    def _names(self, command: str) -> bool:
+        return bool(re.search(rf"(?<![\w-]){re.escape(command)}(?![\w-])", self.text))
+
+    @cached_property
+    def _entries(self) -> list[str]:
+        entries = [note.text for each in self.documents for note in markdown.entries(each.text)]
+        return entries + [each.skill for each in self.documents if each.skill]
+
+    def on_this_computer(self) -> Iterator[Document]:
+        # This computer's files are its owner's. Anyone else's conversations were held elsewhere.
+        if not Person.objects.filter(pk=self._person_id, lookup=directory.lookup_of(ME)).exists():
+            return
+        rows = Conversation.objects.filter(person=self._person_id, project=self._project_id)
+        latest = rows.order_by("-last_at").only("person", "format", "cwd")[:_LATEST_CONVERSATIONS]
+        for path in instruction_files.find(dict.fromkeys((c.format, c.cwd) for c in latest)):
+            for document in _read([path]):
+                yield document
+                yield from _read(instruction_files.imported_by(path, document.text))
+
+
+def likely_size(person_id: str, project_id: str | None) -> int:
+    if project_id is None and not InstructionFile.objects.filter(person=person_id).exists():
+        return 0
+    documents = Told(person_id, project_id).documents
+    return sum(likely_tokens(each.skill[:_SKILL_CHARS] or each.text) for each in documents)
+
+
+def parse(name: str, content: bytes) -> Document:
+    if len(content) > LARGEST_BYTES:
+        raise InvalidError(
+            _("%(name)s is over %(size)s bytes, more than any agent loads. Give a smaller file.")
+            % {"name": name, "size": f"{LARGEST_BYTES:,}"}
+        )
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InvalidError(_("%s is not UTF-8 text. Save it as UTF-8, and give it again.") % name)
+    own = without_served("\n".join(text.splitlines()))
+    return Document(name, mask(re.sub(r"\n{3,}", "\n\n", own)))
+
+
+def read_file(path: Path) -> Document:
+    try:
+        with path.expanduser().open("rb") as stream:
+            return parse(path.name, stream.read(LARGEST_BYTES + 1))
+    except OSError as error:
+        raise InvalidError(
+            _("%(name)s can't be read: %(cause)s.") % {"name": path, "cause": error.strerror}
+        ) from None
+
+
+@transaction.atomic
+def give(*, person_id: str, project_id: str | None, document: Document, actor: Actor) -> None:
+    """It takes the place of an earlier file of that name, unless that is another skill."""
+    directory.lock(person_id)
+    rows = InstructionFile.objects.filter(person=person_id, project=project_id)
+    for row in rows:
+        if _identity(Document(row.name, row.text)) == _identity(document):
+            row.delete()
+    rows.create(person_id=person_id, project_id=project_id, name=document.name, text=document.text)
+    OpenPacket.objects.filter(person=person_id).delete()
+    GIVEN.record(actor, person=person_id)
+
+
+@transaction.atomic
+def remove(*, file: InstructionFile, actor: Actor) -> None:
+    directory.lock(file.person_id)
+    OpenPacket.objects.filter(person=file.person_id).delete()
+    REMOVED.record(actor, person=file.person_id)
+    file.delete()
+
+
+def _identity(document: Document) -> tuple[str, str]:
+    return document.name, document.skill.partition(":")[0]
+
+
+def _read(paths: Iterable[Path]) -> Iterator[Document]:
+    for path in paths:
+        try:
+            yield Document(str(path), read_file(path).text)
+        except InvalidError as error:
+            yield Document(str(path), "", str(error))

@@ -1,0 +1,100 @@
+"""Read: find the next packet, and take the notes that come back through the pipeline."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from learning.conversations.models import Conversation
+from learning.errors import ConflictError, InvalidError
+from learning.people import directory
+from learning.people.models import Agent, Person
+from learning.review.kinds import kind_named
+from learning.review.models import EVERYWHERE
+from learning.review.proposing import Draft
+from learning.safety.secrets import mask
+from learning.study import packets, unread
+from learning.study.answers import INSTRUCTIONS, Dropped, Note
+from learning.study.ledger import SOURCE
+from learning.study.packets import Packet
+from learning.study.retraction import retract
+from learning.study.sizes import Size
+from learning.study.tally import Fate, Outcome, Tally
+from learning.study.verifier import Verifier
+
+_WHY_DROPPED = {
+    Fate.TOLD: gettext_lazy("The agent's instructions say it already."),
+    Fate.REJECTED: gettext_lazy("It was turned down before, or the opposite was said since."),
+    Fate.UNFOUNDED: gettext_lazy("Its quotes have been erased."),
+}
+
+
+@dataclass
+class Report:
+    kept: int = 0
+    waiting: int = 0
+    proposed: Counter[str] = field(default_factory=Counter)
+    dropped: list[Dropped] = field(default_factory=list)
+
+
+def next_packet(person: Person, waiting: QuerySet[Conversation], size: Size) -> Packet | None:
+    """Turns that hold nothing to read are passed over on the way."""
+    while (packet := packets.select(person, waiting, size)) and packet.is_empty:
+        _finish(person, packet)
+    return packet
+
+
+def take(person: Person, packet: Packet, notes: Sequence[Note], *, strict: bool) -> Report:
+    """Safe to repeat: the same notes find their own cards again."""
+    tally, report = Tally(person, packet.project_id), Report()
+    verifier = Verifier(person, packet, tally.told.text, strict=strict)
+    for note in notes:
+        try:
+            outcome = _take_one(note, packet, verifier, tally)
+        except (InvalidError, ConflictError) as error:
+            report.dropped.append(Dropped(mask(note.text), mask(str(error))))
+            continue
+        if reason := _WHY_DROPPED.get(outcome.fate):
+            report.dropped.append(Dropped(note.text, str(reason)))
+            continue
+        report.kept += 1
+        report.waiting += outcome.fate is Fate.WAITING
+        if outcome.item and outcome.fate is Fate.PROPOSED:
+            report.proposed[outcome.item.kind] += 1
+    _finish(person, packet)
+    return report
+
+
+def _take_one(note: Note, packet: Packet, verifier: Verifier, tally: Tally) -> Outcome:
+    about = tally.entry(packet.known.get(note.known.strip()))
+    if note.change == "retires":
+        if about is None:
+            raise InvalidError(_("It retires something, but names no known entry."))
+        said = [ground.citation for ground in verifier.grounds(note, typed_only=True)]
+        return retract(tally, about, said, SOURCE)
+    draft, typed, stated = verifier.verify(note)
+    # Only the person's own words can change their mind.
+    if about and note.change == "replaces" and typed:
+        return tally.change(about, draft)
+    told = note.known.strip().lower() == INSTRUCTIONS and note.change == "none"
+    outcome = tally.add(draft, stated=stated, about=about, told=told)
+    if outcome.fate is not Fate.TOLD:
+        _offer_to_pool(draft)
+    return outcome
+
+
+def _offer_to_pool(draft: Draft) -> None:
+    """How the agent should work may hold for all of its people, once enough of them show it."""
+    agent = Agent.objects.filter(pk=draft.agent_id, pooling=True).first()
+    if agent and kind_named(draft.kind).procedural:
+        Tally(directory.pool_of(agent), None).add(replace(draft, scope=EVERYWHERE))
+
+
+@transaction.atomic
+def _finish(person: Person, packet: Packet) -> None:
+    directory.lock(person.pk)
+    unread.advance(person.pk, packet.stretches)

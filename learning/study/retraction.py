@@ -1,0 +1,75 @@
+"""A person has taken something back. The card ``replaces`` it, so approval withdraws just that."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from pydantic import BaseModel
+
+from learning.errors import InvalidError
+from learning.review import kinds, proposing
+from learning.review.citing import Citation
+from learning.review.models import Item
+from learning.review.proposing import Draft, Result
+from learning.safety.findings import Finding
+from learning.study import ledger
+from learning.study.tally import Fate, Outcome, Tally
+
+
+class Retraction(BaseModel):
+    """It holds no word of the item, which would outlive that item's erasure."""
+
+    revision: str
+
+
+@kinds.register
+class RetractionKind(kinds.Kind[Retraction]):
+    name = "retraction"
+    label = _("Retraction")
+    plural = _("Retractions")
+    about = _("You took something back in a conversation. It is served until you approve this.")
+    payload = Retraction
+    card_template = "study/retraction.html"
+    quotes_person = True
+
+    def text(self, payload: Retraction) -> str:
+        return gettext("Retire what you took back")
+
+    def from_text(self, text: str) -> Retraction:
+        raise InvalidError(
+            gettext("A retraction can't be written or edited. Approve or reject it.")
+        )
+
+    def identity(self, payload: Retraction) -> str:
+        return payload.revision
+
+    def reaches_agents(self, payload: Retraction) -> bool:
+        return False
+
+    def findings(self, payload: Retraction) -> list[Finding]:
+        return []
+
+    def caution(self, item: Item) -> str:
+        return gettext("Approving it withdraws the item that is shown from your agents.")
+
+
+def retract(tally: Tally, old: ledger.Entry, said: Sequence[Citation], source: str) -> Outcome:
+    """What nobody has looked at yet needs no card: it is simply no longer proposed."""
+    if old.has_ended:
+        return Outcome(Fate.JOINED)
+    if old.item is None or ledger.is_untouched(old.item):
+        tally.withdraw(old)
+        return Outcome(Fate.JOINED)
+    draft = Draft(
+        kind=RetractionKind.name,
+        payload=Retraction(revision=old.item.head_id),
+        source=source,
+        citations=said,
+        scope=old.item.scope,
+        agent_id=old.item.agent_id,
+        replaces=[old.item],
+    )
+    proposed = proposing.propose(person=tally.person, draft=draft)
+    return Outcome(
+        Fate.PROPOSED if proposed.result is Result.CREATED else Fate.JOINED, proposed.item
+    )
