@@ -26,6 +26,7 @@ from signoff.cli.base import (
     note,
     show,
 )
+from signoff.cli.notebooks import mention_unwanted
 from signoff.cli.places import place_given
 from signoff.cli.targets import mention_missing_targets
 
@@ -176,6 +177,7 @@ def _show_changed(changed: Sequence[Item], as_json: bool) -> None:
     finish_jobs()
     _show(list(dict.fromkeys(changed)), as_json)
     mention_missing_targets(changed)
+    mention_unwanted(changed)
 
 
 def _show(found: Sequence[Item], as_json: bool, nothing: str = "") -> None:

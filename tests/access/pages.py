@@ -174,6 +174,9 @@ HISTORY = [
     Case("POST /memories/audit/", ADMIN, {"path": "$home/notes.md"}),
     Case("POST /memories/audit/", ADMIN, {"again": "", **HER}),
     Case("POST /memories/sources/$source/remove/", IN_CHARGE),
+    Case("POST /agents/hosts/hermes/memory/", ADMIN, HER),
+    Case("POST /agents/hosts/hermes/memory/", IN_CHARGE, {"stop": "", **HER}),
+    Case("POST /items/$waiting/memory/", IN_CHARGE, status=409),
 ]
 
 BACKGROUND = [

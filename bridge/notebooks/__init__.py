@@ -1,0 +1,1 @@
+"""What agent hosts write down for themselves, brought to the inbox."""

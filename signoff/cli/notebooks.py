@@ -1,0 +1,105 @@
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import typer
+
+from bridge.notebooks import reader, removals, watches
+from bridge.notebooks.hosts import NOTEBOOKS, notebook_of
+from bridge.notebooks.models import Removal, Watch
+from learning.audit.actors import CLI
+from learning.people import directory
+from learning.people.models import ME
+from learning.review.listing import find_item
+from learning.review.models import Item
+from signoff.cli.base import (
+    AsJson,
+    PersonName,
+    Yes,
+    command,
+    confirm,
+    finish_jobs,
+    note,
+    show,
+    subcommands,
+)
+
+memory = subcommands("memory", "Review what agents write down for themselves.")
+
+HostName = Annotated[str, typer.Argument(metavar="HOST", help=", ".join(NOTEBOOKS))]
+
+
+@command("watch", memory)
+def watch(
+    host: HostName, person: PersonName = ME, yes: Yes = False, as_json: AsJson = False
+) -> None:
+    """Bring each new entry of an agent's own memory to the inbox."""
+    notebook = notebook_of(host)
+    places = [str(place) for place in notebook.places]
+    note("\n  ".join(["These files will be read, now and as they grow:", *places]))
+    confirm(f"Watch the memory of {notebook.label}?", yes)
+    watches.watch(person=directory.ensure_person(person), host=host, actor=CLI)
+    finish_jobs("Reading its memory")
+    text = "Watched. New entries come to the inbox, and earlier ones to the Memory audit page."
+    show({"host": host, "watched": True, "places": places}, text, as_json)
+
+
+@command("unwatch", memory)
+def unwatch(host: HostName, person: PersonName = ME, as_json: AsJson = False) -> None:
+    """Stop reading an agent's own memory. What was found stays in Signoff."""
+    label, owner = notebook_of(host).label, directory.find_person(person)
+    stopped = owner is not None and watches.stop(person=owner, host=host, actor=CLI)
+    text = f"The memory of {label} is {'no longer' if stopped else 'not'} watched."
+    show({"host": host, "watched": False}, text, as_json)
+
+
+@command("status", memory)
+def status(person: PersonName = ME, as_json: AsJson = False) -> None:
+    """Look now, and list the entries that you turned down and an agent still has."""
+    if owner := directory.find_person(person):
+        reader.look(owner)
+        finish_jobs("Checking")
+    watched = sorted(Watch.objects.filter(person=owner).values_list("host", flat=True))
+    unwanted = [
+        {"id": entry.item_id, "path": entry.source.path, "line": entry.line}
+        for entry in (removals.unwanted(owner.pk) if owner else ())
+    ]
+    taken = [
+        {"id": each.item_id, "path": each.path} for each in Removal.objects.filter(person=owner)
+    ]
+    lines = [
+        f"Watched: {', '.join(watched) or 'none'}",
+        *(
+            f"{each['id']}  turned down, still in {each['path']}:{each['line']}"
+            for each in unwanted
+        ),
+        *(f"{each['id']}  taken out of {each['path']}" for each in taken),
+    ]
+    show({"watched": watched, "unwanted": unwanted, "taken_out": taken}, "\n".join(lines), as_json)
+
+
+@command("take-out", memory)
+def take_out(id: str, as_json: AsJson = False) -> None:
+    """Take an entry that you turned down out of the agent's own file."""
+    _change(removals.take_out, id, "Taken out of", as_json)
+
+
+@command("put-back", memory)
+def put_back(id: str, as_json: AsJson = False) -> None:
+    """Put an entry that was taken out back in its file."""
+    _change(removals.put_back, id, "Put back in", as_json)
+
+
+def mention_unwanted(items: Sequence[Item]) -> None:
+    for person_id in dict.fromkeys(item.person_id for item in items):
+        for entry in removals.unwanted(person_id).filter(item__in=items):
+            note(
+                f"{NOTEBOOKS[entry.source.host].label} still has it in {entry.source.path}. "
+                f"To take it out: signoff memory take-out {entry.item_id}"
+            )
+
+
+def _change(change: Callable[..., list[Removal]], id: str, done: str, as_json: bool) -> None:
+    item = find_item(id)
+    paths = sorted({removal.path for removal in change(item=item, actor=CLI)})
+    finish_jobs("Delivering")
+    show({"id": item.pk, "paths": paths}, "\n".join(f"{done} {path}" for path in paths), as_json)
