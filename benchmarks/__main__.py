@@ -15,6 +15,8 @@ USUAL = {
     "context": [],
     "decision": [],
     "hook": [],
+    "mcp_start": [],
+    "study": ["{data}/histories"],
     "storing": CODING,
     "scaling": [],
     "trust": [],

@@ -42,7 +42,8 @@ def compare(label: str, command: str, name: str, rounds: int, *, answers: bool) 
     for number in range(rounds + 3):
         event = {
             "hook_event_name": name,
-            "session_id": f"{name}-{number}",
+            "session_id": f"start-{number}" if answers else "one",
+            "tool_input": {"command": "git status"},
             "cwd": str(Path.home()),
             "prompt": f"Add a test for the checkout, step {number}" * (name == "UserPromptSubmit"),
         }
@@ -64,10 +65,14 @@ def main(rounds: int) -> None:
         subprocess.run(connect, check=True, capture_output=True)
         hooks = json.loads(Path(folder, ".claude", "settings.json").read_text())["hooks"]
         commands = {name: entries[0]["hooks"][0]["command"] for name, entries in hooks.items()}
+        # With no file to hold the facts, each new conversation has to be told them all.
+        [target] = json.loads(
+            subprocess.check_output([*harness.SIGNOFF, "target", "list", "--json"])
+        )
+        subprocess.check_output([*harness.SIGNOFF, "target", "remove", target["id"]])
         with harness.server():
             for name, command in commands.items():
-                answers = name in ("SessionStart", "UserPromptSubmit")
-                compare("server up", command, name, rounds, answers=answers)
+                compare("server up", command, name, rounds, answers=name == "SessionStart")
         name = "UserPromptSubmit"
         compare("server down", commands[name], name, rounds, answers=False)
 

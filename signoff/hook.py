@@ -1,8 +1,10 @@
-"""Claude Code's hook: ``python -I -S hook.py SETTINGS.json``, with the event on standard input.
+"""The hosts' hook: ``python -I -S hook.py SETTINGS.json``, with the event on standard input.
 
-It runs before every prompt, so it imports only the cheapest of the standard library (``socket``
-and ``http.client`` would double its time), and whatever goes wrong it exits 0 and prints nothing.
+It runs before every prompt and tool call, so it imports only the cheapest of the standard library
+(``socket`` and ``http.client`` would double its time, and ``pathlib`` is as slow), and whatever
+goes wrong it exits 0 and prints nothing. It asks the server, and does without if there is none.
 """
+# ruff: noqa: PTH100, PTH108, PTH110, PTH113, PTH118, PTH120, PTH123
 
 import _socket
 import json
@@ -10,10 +12,21 @@ import os
 import sys
 import zlib
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
+
 #: Claude Code drops context beyond this. Signoff's block is whole or absent, never cut.
 MAX_CONTEXT = 10_000
 MAX_QUERY = 2_000
-SECONDS = {"SessionStart": 5.0, "UserPromptSubmit": 3.0, "Stop": 1.0, "SessionEnd": 1.0}
+SECONDS = {"SessionStart": 10.0, "UserPromptSubmit": 5.0, "Stop": 1.0, "SessionEnd": 1.0}
+_GEMINI_NAMES = {
+    "BeforeAgent": "UserPromptSubmit",
+    "BeforeTool": "PreToolUse",
+    "AfterAgent": "Stop",
+}
 
 
 def post(address: str, token: str, path: str, value: object, seconds: float) -> bytes:
@@ -40,46 +53,125 @@ def post(address: str, token: str, path: str, value: object, seconds: float) -> 
 
 
 def read(path: str) -> str:
-    with open(path, encoding="utf-8") as stream:  # noqa: PTH123 (pathlib is slow to import)
+    with open(path, encoding="utf-8") as stream:
         return stream.read().strip()
 
 
-def is_repeat(memo: str, event: dict[str, str], text: str) -> bool:
-    """Whether the conversation's last prompt got this very block, which the agent still has.
-
-    Each copy stays in the agent's window. A start may follow compaction, and a prompt that is sent
-    again may follow a rewind, so those always get it.
-    """
-    parts = [event.get("session_id"), event.get("cwd"), event["hook_event_name"], text]
-    block, prompt = (zlib.crc32(json.dumps(part).encode()) for part in (parts, event.get("prompt")))
+def ask_server(settings: "Json", route: str, value: object, seconds: float) -> "Json | None":
+    """None if no server is running."""
     try:
-        last = read(memo).split() if os.path.exists(memo) else []  # noqa: PTH110
-        with open(memo, "w", encoding="utf-8") as stream:  # noqa: PTH123
-            stream.write(f"{block} {prompt}")
-    except OSError:
+        address = read(settings["address_file"])
+        return dict(json.loads(post(address, settings["token"], route, value, seconds)))
+    except (FileNotFoundError, ConnectionRefusedError):
+        return None
+
+
+def report(settings: "Json", ended: str = "") -> None:
+    """Have the host's history read. ``ended`` is a conversation that is over."""
+    answer = ask_server(settings, "/api/v1/history/read", {"ended": ended or None}, SECONDS["Stop"])
+    if answer is None and "state" in settings:
+        _find_signoff()
+        from signoff.hooks import launcher
+
+        launcher.catch_up(settings, ended)
+
+
+def _brief(settings: "Json", name: str, event: "Json") -> "Json | None":
+    request = {
+        "conversation": event.get("session_id") or "",
+        "folder": event.get("cwd") or "",
+        "query": (event.get("prompt") or "").rpartition("</hook_context>")[2][:MAX_QUERY],
+        "moment": "prompt",
+    }
+    if name == "SessionStart":
+        request["moment"] = "resume" if event.get("source") in ("resume", "fork") else "start"
+        request["attended"] = _is_attended(event)
+    # An answer that came too late counts as told, so the next request says that it was not.
+    missed = _note(settings, "missed", request)
+    if missed and os.path.exists(missed):
+        request["missed"] = True
+        os.unlink(missed)
+    try:
+        answer = ask_server(settings, "/api/v1/briefing", request, SECONDS[name])
+        if answer is None and missed:
+            answer = _brief_without_server(settings, request)
+    except Exception:
+        open(missed, "w").close()
+        raise
+    if answer is None:
+        return None
+    reply: Json = {"systemMessage": answer["notice"]} if answer["notice"] else {}
+    if (answer["text"] or answer["whole"]) and len(answer["text"]) <= MAX_CONTEXT:
+        output = {"hookEventName": event["hook_event_name"], "additionalContext": answer["text"]}
+        reply["hookSpecificOutput"] = output
+    return reply
+
+
+def _brief_without_server(settings: "Json", request: "Json") -> "Json | None":
+    """Opening the database takes a second, so a prompt waits for it only after a change."""
+    memo, version = _note(settings, "version", request), read(settings["version_file"])
+    is_routine = request["moment"] == "prompt" and "missed" not in request
+    if is_routine and os.path.exists(memo) and read(memo) == version:
+        return None
+    _find_signoff()
+    from signoff.hooks import launcher
+
+    answer = launcher.briefing(settings, request)
+    with open(memo, "w", encoding="utf-8") as stream:
+        stream.write(version)
+    if request["moment"] != "prompt":
+        launcher.catch_up(settings)
+    return answer
+
+
+def _note(settings: "Json", name: str, request: "Json") -> str:
+    """The path of a note on this conversation. Version 0.1.0's settings have no folder for it."""
+    place = zlib.crc32(json.dumps([request["conversation"], request["folder"]]).encode())
+    return os.path.join(settings["state"], f"told-{place}.{name}") if "state" in settings else ""
+
+
+def _is_attended(event: "Json") -> bool:
+    """A headless run would use up the day's notice, with nobody to see it."""
+    if event.get("headless") or os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
         return False
-    return last[:1] == [str(block)] and last[1:] != [str(prompt)]
+    if os.path.isfile(transcript := event.get("transcript_path") or ""):
+        with open(transcript, "rb") as stream:
+            return b'"originator":"codex_exec"' not in stream.readline(4096)
+    return True
+
+
+def _check(settings: "Json", event: "Json") -> "Json | None":
+    _find_signoff()
+    from signoff.hooks.tool_use import ToolUse, objection
+
+    if not (reason := objection(ToolUse(event), settings)):
+        return None
+    if event["hook_event_name"] == "BeforeTool":
+        return {"decision": "deny", "reason": reason}
+    denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
+
+
+def _find_signoff() -> None:
+    if (packages := os.path.dirname(os.path.dirname(os.path.abspath(__file__)))) not in sys.path:
+        sys.path.append(packages)
 
 
 def run(settings_path: str) -> None:
     event = json.loads(sys.stdin.buffer.read())
-    name = event["hook_event_name"]
-    settings = json.loads(read(settings_path))
-    address, token, seconds = read(settings["address_file"]), settings["token"], SECONDS[name]
-    conversation = event.get("session_id") or None
-    if name in ("Stop", "SessionEnd"):
-        ended = {"ended": conversation} if name == "SessionEnd" else {}
-        post(address, token, "/api/v1/history/read", ended, seconds)
-        return
-    request = {
-        "query": (event.get("prompt") or "")[:MAX_QUERY],
-        "project": event.get("cwd") or None,
-        "conversation": conversation,
-    }
-    text = json.loads(post(address, token, "/api/v1/context", request, seconds))["text"]
-    if not is_repeat(f"{settings_path}.last", event, text) and 0 < len(text) <= MAX_CONTEXT:
-        output = {"hookEventName": name, "additionalContext": text}
-        print(json.dumps({"hookSpecificOutput": output}), flush=True)
+    name = _GEMINI_NAMES.get(event["hook_event_name"], event["hook_event_name"])
+    settings, reply = json.loads(read(settings_path)), None
+    if name == "PreToolUse":
+        reply = _check(settings, event)
+    elif name in SECONDS and not os.environ.get("SIGNOFF_OWN_CALL"):
+        if "state" in settings:
+            open(os.path.join(settings["state"], "fired"), "w").close()
+        if name in ("Stop", "SessionEnd"):
+            report(settings, (event.get("session_id") or "") if name == "SessionEnd" else "")
+        else:
+            reply = _brief(settings, name, event)
+    if reply:
+        print(json.dumps(reply), flush=True)
 
 
 def main() -> None:

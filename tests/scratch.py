@@ -8,6 +8,8 @@ from pathlib import Path
 
 _KEPT = {"SIGNOFF_SHARED", "SIGNOFF_TEST_DATABASE_URL"}
 _AGENT_FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME", "OPENCLAW_", "XDG_")
+# An agent that runs the tests must not be taken for the host that a test has connected.
+_AGENT_FOLDERS += ("CLAUDE_CODE_", "CODEX_", "CURSOR_", "GEMINI_CLI", "HERMES_", "OPENCODE_")
 
 _folder = Path(tempfile.mkdtemp(prefix="signoff-tests-"))
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)

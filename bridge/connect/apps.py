@@ -3,4 +3,4 @@ from learning.app_config import SignoffApp
 
 class ConnectApp(SignoffApp):
     name = "bridge.connect"
-    registers = ("connecting", "panels", "watching")
+    registers = ("briefing", "connecting", "panels", "repositories", "watching")

@@ -1,8 +1,7 @@
 """Connecting a host, and taking all of it back: by ``disconnect``, or as part of an erasure."""
 
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,8 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from bridge.connect import registration
+from bridge.connect import environment, hook_access, registration, repositories
+from bridge.connect.choices import Choices
 from bridge.connect.hook_access import grant, hook_file_of, revoke
 from bridge.connect.models import Connection
 from bridge.connect.settings import Addition
@@ -21,7 +21,7 @@ from bridge.targets.locks import files_lock
 from bridge.targets.models import MadePaths
 from bridge.targets.plan import ChangedMeanwhileError, DeliveryError
 from bridge.targets.types.base import Destination, absolute
-from bridge.targets.types.hosts import ClaudeCode, Host
+from bridge.targets.types.hosts import Codex, Host
 from learning.audit.actors import Actor
 from learning.audit.log import Action
 from learning.conversations.locations import history_of, project_at
@@ -41,7 +41,8 @@ Recorded = Mapping[str, list[dict[str, Any]]]
 
 @dataclass(frozen=True)
 class Plan:
-    """What ``connect`` would do. ``projects`` are the roots that get files of their own."""
+    """What ``connect`` would do. ``projects`` are the roots that the person named, and
+    ``repositories`` the others that would get files now."""
 
     host: type[Host]
     identifier: str
@@ -50,6 +51,14 @@ class Plan:
     rewrites: list[Rewrite]
     history_folder: Path | None
     notes: list[str]
+    choices: Choices = field(default_factory=Choices)
+    repositories: list[Path] = field(default_factory=list)
+
+    @property
+    def in_each_repository(self) -> list[str]:
+        """The places that it would write to there, from the root."""
+        places = repositories.places_in(self.host, root := Path.home() / "project")
+        return [Path(place).relative_to(root).as_posix() for place in places]
 
     @property
     def places(self) -> list[str]:
@@ -61,11 +70,16 @@ def connection_of(person: Person | None, host: type[Host]) -> Connection | None:
 
 
 def plan_connection(
-    *, host: type[Host], identifier: str, projects: Sequence[str] = (), watch: bool | None = None
+    *,
+    host: type[Host],
+    identifier: str,
+    projects: Sequence[str] = (),
+    watch: bool | None = None,
+    chosen: Mapping[str, bool] | None = None,
 ) -> Plan:
     """Reads the host's settings, and changes nothing. Connecting again repairs and adds.
 
-    With no ``watch``, a connection keeps the choice that it was made with, and a new one watches.
+    ``chosen`` gives fields of ``Choices``. What is not chosen stays as it was; a new one watches.
     """
     if directory.is_forgotten(identifier):
         raise directory.ForgottenError
@@ -76,13 +90,37 @@ def plan_connection(
         actions.prepared(host.name, str(host.home())),
         *(actions.prepared(host.name, str(root), in_project=True) for root in roots),
     ]
-    connection = connection_of(directory.find_person(identifier), host)
-    rewrites = _rewrites(host, identifier, connection.additions if connection else {})
+    person = directory.find_person(identifier)
+    connection = connection_of(person, host)
+    choices = replace(Choices(**(connection.options if connection else {})), **(chosen or {}))
+    rewrites = _rewrites(host, identifier, connection.additions if connection else {}, choices)
     history = history_of(host.name)
     if watch is None:
         watch = connection is None or bool(connection.history_folder)
     folder = history.folder if history and watch else None
-    return Plan(host, identifier, roots, destinations, rewrites, folder, _notes(host))
+    writes_there = choices.repositories and repositories.places_in(host, Path.home())
+    others = [root for root in repositories.roots_of(person) if writes_there and root not in roots]
+    notes = _notes(host)
+    return Plan(host, identifier, roots, destinations, rewrites, folder, notes, choices, others)
+
+
+def is_out_of_date(connection: Connection) -> bool:
+    """Whether connecting again would add anything to the host's settings."""
+    host, identifier = registration.host_named(connection.host), connection.person.identifier
+    hook_file = hook_file_of(identifier, host.name)
+    wanted = registration.additions_for(host, identifier, hook_file, connection.choices.scopes)
+    try:
+        return any(plan_rewrite(path, remove=(), add=each).changes for path, each in wanted.items())
+    except DeliveryError:
+        # An entry of another version is in the way. A file that is broken raises again.
+        return bool(_rewrites(host, identifier, connection.additions, connection.choices))
+
+
+def trust_note() -> str:
+    return _(
+        "Codex skips a hook until you trust it. Start `codex`, and trust Signoff's hooks when it "
+        "asks, or under /hooks. Until then, a project's rules reach it only over MCP."
+    )
 
 
 def connect(*, plan: Plan, actor: Actor) -> Connection:
@@ -97,6 +135,7 @@ def connect(*, plan: Plan, actor: Actor) -> Connection:
             person=person, host=plan.host.name, defaults={"agent": agent}
         )
         _add_targets(connection, plan, actor)
+    connection.options = asdict(plan.choices)
     try:
         _register(connection, plan, actor)
     except SignoffError:
@@ -106,9 +145,14 @@ def connect(*, plan: Plan, actor: Actor) -> Connection:
     with transaction.atomic():
         directory.lock(person.pk)
         connection.history_folder = str(plan.history_folder or "")
-        connection.save(update_fields=["history_folder"])
+        connection.save(update_fields=["history_folder", "options"])
+        repositories.look_back(person)
         CONNECTED.record(actor, person=person.pk, agent=agent.pk, watched=bool(plan.history_folder))
         request_reading(Connection.objects.filter(pk=connection.pk))
+    if not plan.choices.repositories:
+        for target in (t for t in connection.targets.all() if t.options.get("private")):
+            actions.remove_target(target=target, actor=actor)
+        connection.checkouts.clear()
     return connection
 
 
@@ -123,6 +167,11 @@ def disconnect(*, connection: Connection, actor: Actor, force: bool = False) -> 
         if not force:
             raise
         left.append(str(error))
+    # No repository is adopted from here on, so that no target is left behind.
+    connection.options = connection.options and connection.options | {"repositories": False}
+    with transaction.atomic():
+        directory.lock(connection.person_id)
+        connection.save(update_fields=["options"])
     for target in connection.targets.all():
         if not actions.remove_target(target=target, actor=actor, force=force):
             left.append(target.error)
@@ -150,12 +199,12 @@ def _add_targets(connection: Connection, plan: Plan, actor: Actor) -> None:
 
 
 def _register(connection: Connection, plan: Plan, actor: Actor) -> None:
-    if plan.host is ClaudeCode:
-        grant(connection, actor)
+    grant(connection, actor)
     for tries_left in reversed(range(TRIES)):
         try:
             with files_lock():
-                for rewrite in _rewrites(plan.host, plan.identifier, connection.additions):
+                recorded = connection.additions
+                for rewrite in _rewrites(plan.host, plan.identifier, recorded, plan.choices):
                     _write(connection, rewrite)
             return
         except ChangedMeanwhileError:
@@ -180,8 +229,11 @@ def _record(connection: Connection, path: str, additions: list[dict[str, Any]]) 
     connection.save(update_fields=["additions"])
 
 
-def _rewrites(host: type[Host], identifier: str, recorded: Recorded) -> list[Rewrite]:
-    wanted = registration.additions_for(host, identifier, hook_file_of(identifier))
+def _rewrites(
+    host: type[Host], identifier: str, recorded: Recorded, choices: Choices
+) -> list[Rewrite]:
+    hook_file = hook_file_of(identifier, host.name)
+    wanted = registration.additions_for(host, identifier, hook_file, choices.scopes)
     return [
         plan_rewrite(path, remove=_additions(recorded, path), add=wanted.get(path, ()))
         for path in dict.fromkeys([*wanted, *map(Path, recorded)])
@@ -201,17 +253,18 @@ def _notes(host: type[Host]) -> list[str]:
         notes.append(_("This agent's learning loops are off. Switch them on on the Agents page."))
     if history_of(host.name) is None:
         notes.append(_("Signoff can't read this host's history, so nothing is watched."))
-    if secrets := [name for name in registration.SECRET_SETTINGS if os.environ.get(name)]:
+    if secrets := environment.secrets_in_use():
         notes.append(
             _("The MCP server also needs %s, which Signoff does not copy into a settings file.")
             % ", ".join(secrets)
         )
+    if host is Codex:
+        notes.append(trust_note())
     return notes
 
 
 def _trace_of(connection: Connection) -> dict[str, Any]:
-    has_hook = connection.host == ClaudeCode.name
-    hook_file = hook_file_of(connection.person.identifier) if has_hook else ""
+    hook_file = hook_file_of(connection.person.identifier, connection.host)
     return {"additions": connection.additions, "hook_file": str(hook_file)}
 
 
@@ -225,8 +278,8 @@ def _take_back(trace: dict[str, Any]) -> None:
             errors.append(error)
     if errors:
         raise errors[0]
-    for suffix in ("", ".last") if trace["hook_file"] else ():
-        Path(trace["hook_file"] + suffix).unlink(missing_ok=True)
+    if trace["hook_file"]:
+        hook_access.remove(Path(trace["hook_file"]))
 
 
 cleanup.CLEANERS["connection"] = _take_back

@@ -1,22 +1,50 @@
-"""The file that gives Claude Code's hook its token. The token can read and propose, not approve."""
+"""The files through which a host's hook reaches Signoff. None holds anything that was learned.
+
+A connection's settings give the hook its token, which can read and propose and not approve.
+Beside them is a folder for the hook's own notes.
+"""
 
 import json
+import shutil
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from bridge.connect import environment
 from bridge.connect.models import Connection
-from bridge.targets.files.textfile import TextFile
+from bridge.targets import jobs
+from bridge.targets.files.textfile import TextFile, explained
 from learning.audit.actors import Actor
 from learning.conf import data_folder
+from learning.ids import new_id
 from learning.people.directory import lookup_of
+from learning.people.models import ME
+from learning.review import changes, erasing
+from learning.review.models import Item
 from learning.tokens import issuing
 from learning.web.address import address_file
 
 
-def hook_file_of(identifier: str) -> Path:
-    return data_folder() / "hooks" / f"{lookup_of(identifier)[:12]}.json"
+def hooks_folder() -> Path:
+    return data_folder() / "hooks"
+
+
+def hook_file_of(identifier: str, host: str = "claude-code") -> Path:
+    suffix = "" if host == "claude-code" else f"-{host}"
+    return hooks_folder() / f"{lookup_of(identifier)[:12]}{suffix}.json"
+
+
+def state_folder_of(connection: Connection) -> Path:
+    return hook_file_of(connection.person.identifier, connection.host).with_suffix("")
+
+
+def last_fired(connection: Connection) -> datetime | None:
+    with suppress(OSError):
+        return datetime.fromtimestamp((state_folder_of(connection) / "fired").stat().st_mtime, UTC)
+    return None
 
 
 def grant(connection: Connection, actor: Actor) -> None:
@@ -27,11 +55,53 @@ def grant(connection: Connection, actor: Actor) -> None:
             actor=actor, agent=connection.agent, person=connection.person, label=_("Hooks")
         )
         connection.save(update_fields=["token"])
-    settings = {"token": secret, "address_file": str(address_file())}
-    file = TextFile.read(hook_file_of(connection.person.identifier))
+    identifier, state = connection.person.identifier, state_folder_of(connection)
+    settings = {
+        "token": secret,
+        "address_file": str(address_file()),
+        "version_file": str(_version_file()),
+        "state": str(state),
+        "host": connection.host,
+        # For commands, which are about the local person unless they are told otherwise.
+        "scopes": connection.choices.scopes if identifier == ME else [],
+        "environment": environment.for_background(),
+        "needs": environment.secrets_in_use(),
+    }
+    with explained("write", state):
+        state.mkdir(parents=True, exist_ok=True)
+    file = TextFile.read(hook_file_of(identifier, connection.host))
     file.replace(json.dumps(settings), set(), private=True)
+    _note_change()
 
 
 def revoke(connection: Connection, actor: Actor) -> None:
     if connection.token:
         issuing.revoke(token=connection.token, actor=actor)
+
+
+def remove(hook_file: Path) -> None:
+    for path in (hook_file, Path(f"{hook_file}.last")):
+        path.unlink(missing_ok=True)
+    shutil.rmtree(hook_file.with_suffix(""), ignore_errors=True)
+
+
+def _version_file() -> Path:
+    return hooks_folder() / "version"
+
+
+@jobs.delivered.listen
+def _note_change() -> None:
+    """Tells a hook that has no server to ask that there may be news for its conversation."""
+    with suppress(OSError):
+        _version_file().write_text(new_id(), "utf-8")
+
+
+@changes.changed.listen
+def _follow(item: Item, was_served: bool) -> None:
+    if was_served or item.is_served:
+        transaction.on_commit(_note_change)
+
+
+@erasing.erasing.listen
+def _follow_erasure(item: Item) -> None:
+    transaction.on_commit(_note_change)

@@ -1,9 +1,10 @@
 from django.db import models
 from django.utils import timezone
 
+from bridge.connect.choices import Choices
 from bridge.targets.models import Target
 from learning.people.fields import SealedJSON, SealedText
-from learning.people.models import Agent, Owned
+from learning.people.models import Agent, Owned, Project
 from learning.privacy import Privacy
 from learning.tokens.models import Token
 
@@ -19,10 +20,48 @@ class Connection(Owned):
     token = models.ForeignKey(Token, models.SET_NULL, null=True, related_name="+")
     history_folder = SealedText(default="")
     read_at = models.DateTimeField(null=True)
+    # The fields of ``Choices``. Empty for a connection that version 0.1.0 made.
+    options = SealedJSON(default=dict)
+    # The last day on which the person was told what waits for them.
+    noticed_on = models.DateField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person", "host"], name="connected_once")]
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(**self.options) if self.options else Choices(repositories=False)
+
+
+class Checkout(Owned):
+    """Where on this computer a project's repository is, and the connections that deliver there."""
+
+    privacy = Privacy.DERIVED
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    lookup = models.CharField(max_length=32)
+    root = SealedText()
+    connections = models.ManyToManyField(Connection, related_name="checkouts")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["person", "lookup"], name="checked_out_once")
+        ]
+
+
+class Told(Owned):
+    """What one conversation has been given, by ids. Its own id is a keyed hash of that one's."""
+
+    privacy = Privacy.DERIVED
+
+    # For each item its revision, or nothing if it found no room.
+    items = SealedJSON(default=dict)
+    # The same before the last briefing, in case that one did not arrive.
+    earlier = SealedJSON(default=dict)
+    # Those of them that were given for one task, and so are never taken back.
+    digests = SealedJSON(default=list)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
 
 
 class WatchedFile(Owned):

@@ -1,3 +1,4 @@
+from dataclasses import fields
 from typing import Any
 
 from django.contrib import messages
@@ -7,9 +8,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from bridge.connect import connecting, watching
+from bridge.connect.choices import Choices
+from bridge.connect.health import remarks_on
 from bridge.connect.models import Connection
 from bridge.connect.panels import files_of
-from bridge.connect.registration import host_named, hosts
+from bridge.connect.registration import host_named, hosts, study_skill_of
 from bridge.targets.models import Cleanup, Target
 from bridge.targets.status import Health, short
 from bridge.targets.types.hosts import Host
@@ -60,7 +63,7 @@ def _host_card(host: type[Host], connection: Connection | None) -> dict[str, Any
         "folder": short(str(host.home())),
         "installed": host.home().is_dir(),
         "connection": connection,
-        "watched": short(connection.history_folder) if connection else "",
+        "remarks": remarks_on(connection) if connection else [],
         "problems": [problem for file in troubled for problem in file.problems],
     }
 
@@ -72,12 +75,13 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
     projects = [folder for folder in given.getlist("project") if folder.strip()]
     # An unticked box sends nothing, so only a form that was sent can say no.
     watch = "watch" in given if request.method == "POST" else None
+    ticked = {each.name: each.name in given for each in fields(Choices) if "choices" in given}
     chosen = viewer.chosen_person(request)
     context: dict[str, Any] = {"label": host.label, "chosen": chosen}
     try:
         identifier = person.identifier if person else viewer.identifier
         plan = connecting.plan_connection(
-            host=host, identifier=identifier, projects=projects, watch=watch
+            host=host, identifier=identifier, projects=projects, watch=watch, chosen=ticked
         )
         if request.method == "POST" and "preview" not in given:
             connecting.connect(plan=plan, actor=viewer.actor)
@@ -91,11 +95,9 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
         "plan": plan,
         "places": [short(place) for place in plan.places],
         "watched": short(str(history.folder)) if (history := history_of(host.name)) else "",
-        "rewrites": [
-            (short(str(rewrite.path)), rewrite.lines, any(a.append for a in rewrite.added))
-            for rewrite in plan.rewrites
-            if rewrite.changes
-        ],
+        "repositories": [short(str(root)) for root in plan.repositories],
+        "rewrites": [(short(str(each.path)), each) for each in plan.rewrites if each.changes],
+        "study_skill": short(str(study_skill_of(host))),
     }
     return render(request, "connect/plan.html", context)
 

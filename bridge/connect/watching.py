@@ -60,7 +60,7 @@ def read_soon(*, person: Person, agent: Agent, ended: str = "") -> bool:
 def watch(run: Job) -> None:
     for connection in Connection.objects.filter(person__paused=False):
         with suppress(ErasedError):
-            if _changed_files(connection):
+            if changed_files(connection):
                 request_reading(Connection.objects.filter(pk=connection.pk))
 
 
@@ -82,7 +82,7 @@ def read_history(connection: Connection, run: Job | None = None) -> str:
     importer = Importer(
         SYSTEM, person.identifier, connection.agent.name, people={person.identifier: person}
     )
-    report, files = importer.report, _changed_files(connection)
+    report, files = importer.report, changed_files(connection)
     reading = Connection.objects.filter(pk=connection.pk, person__paused=False)
     for done, (path, lookup, stamp) in enumerate(files):
         if not reading.exists():
@@ -131,7 +131,7 @@ def _note_read(
     )
 
 
-def _changed_files(connection: Connection) -> list[tuple[Path, str, str]]:
+def changed_files(connection: Connection) -> list[tuple[Path, str, str]]:
     """Oldest first, so that a fork's replayed turns are credited to the original."""
     if not connection.history_folder:
         return []
@@ -148,7 +148,7 @@ def _changed_files(connection: Connection) -> list[tuple[Path, str, str]]:
 def _stamp(path: Path) -> str:
     """A SQLite database grows in its write-ahead log, while the file itself stays as it is."""
     log = path.with_name(f"{path.name}-wal")
-    files = (path, log) if path.suffix == ".db" and log.exists() else (path,)
+    files = (path, log) if log.exists() else (path,)
     return " ".join(f"{status.st_mtime_ns} {status.st_size}" for status in map(Path.stat, files))
 
 

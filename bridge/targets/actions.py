@@ -16,7 +16,7 @@ from bridge.targets.syncing import sync
 from bridge.targets.types import all_types, type_named
 from bridge.targets.types.base import Destination, Options
 from bridge.targets.types.hosts import Host
-from learning.audit.actors import Actor
+from learning.audit.actors import SYSTEM, Actor
 from learning.audit.log import Action
 from learning.conversations.locations import project_at
 from learning.conversations.projects import ensure_project, find_project
@@ -84,7 +84,10 @@ def add_target(
                 _("%(place)s is a target already, with another scope. Remove %(id)s first.")
                 % {"place": destination.address, "id": target.pk}
             )
-        created = target is None
+        # One that a connection added by itself becomes the person's own.
+        created = target is None or bool(target.options.pop("private", False))
+        if target and created:
+            target.connections.clear()
         target = target or Target(person=person, type=destination.name, lookup=lookup)
         own = Agent.objects.filter(name=destination.name).first() if is_host else None
         target.agent = agent or target.agent or own
@@ -100,6 +103,29 @@ def add_target(
         )
         deliver.enqueue(person.pk, target=target.pk)
     return target, created
+
+
+def add_private_target(
+    *, type: str, root: Path, project: Project, agent: Agent, moved: Target | None = None
+) -> Target | None:
+    """For a connection whose person agreed to it. None if the place has a target already.
+
+    ``moved`` is the target that the repository had in its former place.
+    """
+    destination = prepared(type, str(root), in_project=True)
+    _check_not_another_projects(project.person, project, destination)
+    lookup = project.sealing_key().digest("target", type, str(resolved(root)), "")
+    if Target.objects.filter(person=project.person_id, lookup=lookup).exists():
+        return None
+    target = moved or Target(person_id=project.person_id, type=type, project=project, agent=agent)
+    target.lookup, target.location, target.everywhere = lookup, destination.location, False
+    # With no anchor, since a repository may be deleted for good with the folder that it is in.
+    target.options = {"private": True}
+    target.save()
+    (CHANGED if moved else ADDED).record(
+        SYSTEM, person=target.person_id, target=target.pk, type=type
+    )
+    return target
 
 
 @transaction.atomic

@@ -12,6 +12,7 @@ from bridge.targets.locks import target_lock
 from bridge.targets.models import Delivery, Target
 from bridge.targets.syncing import stamp_of, sync
 from learning.conversations import projects
+from learning.hooks import Hook
 from learning.jobs.models import Job, JobState
 from learning.jobs.queue import job
 from learning.jobs.schedules import every
@@ -22,6 +23,11 @@ from learning.review.models import Item
 
 FIRST_WAIT = timedelta(seconds=15)
 LONGEST_WAIT = timedelta(minutes=30)
+
+
+@Hook
+def delivered() -> None:
+    """A target was brought up to date."""
 
 
 def wait_after(failures: int) -> timedelta:
@@ -41,6 +47,7 @@ def deliver(run: Job, *, target: str) -> None:
         if found := Target.objects.filter(pk=target).select_related("person").first():
             sync(found)
             _tell_neighbours(found)
+            delivered()
 
 
 def _tell_neighbours(target: Target) -> None:

@@ -8,7 +8,8 @@ from bridge.targets.models import Delivery, Edit, Target
 from bridge.targets.plan import State
 from bridge.targets.preview import entry_after_approval, left_by, targets_for, writes_of
 from bridge.targets.status import short, statuses
-from bridge.targets.suggesting import Suggestion, suggestions_for
+from bridge.targets.suggesting import Suggestion, suggestions_for, told_hosts
+from bridge.targets.types import all_types
 from learning.accounts.access import Viewer
 from learning.review.models import Item
 from learning.review.states import Attention
@@ -36,9 +37,15 @@ def writes_context(viewer: Viewer, item: Item, *, with_diffs: bool) -> dict[str,
         "retires": item.attention == Attention.RETIRE,
         "addresses": [short(target.destination.place_for(entry)) for target in targets if entry],
         "writes": writes_of(item, targets) if with_diffs else None,
+        "told": _told(item, targets) if suggests else "",
         "has_targets": has_targets,
         "suggestions": _suggestions(viewer, item, targets) if suggests else [],
     }
+
+
+def _told(item: Item, targets: list[Target]) -> str:
+    names = told_hosts(item) - {target.type for target in targets} - {"openclaw"}
+    return ", ".join(str(all_types()[name].label) for name in sorted(names))
 
 
 def _suggestions(viewer: Viewer, item: Item, targets: list[Target]) -> list[Suggestion]:

@@ -24,10 +24,22 @@ from learning.conversations.locations import project_at, project_named
 from learning.conversations.models import Conversation
 from learning.conversations.projects import find_project
 from learning.errors import SignoffError
+from learning.hooks import Hook
 from learning.people.models import ME
 from learning.review.models import Item
 
 _LATEST = 20
+
+
+@Hook
+def telling(item: Item, hosts: set[str]) -> None:
+    """Add the names of the hosts that get this item through their hooks where no file has it."""
+
+
+def told_hosts(item: Item) -> set[str]:
+    names: set[str] = set()
+    telling(item, names)
+    return names
 
 
 @dataclass(frozen=True)
@@ -75,7 +87,7 @@ def suggestions_for(item: Item, targets: Sequence[Target]) -> list[Suggestion]:
     if entry is None or entry.topic not in (*PROSE, Topic.SKILLS) or item.person.pool_of_id:
         return []
     hosts = {name: kind for name, kind in all_types().items() if issubclass(kind, Host)}
-    covered = {target.type for target in targets}
+    covered = {target.type for target in targets} | told_hosts(item)
     if covered - hosts.keys() or (covered and not item.project_id):
         return []
     held = Conversation.objects.filter(person=item.person_id).order_by("-last_at")
@@ -93,7 +105,7 @@ def suggestions_for(item: Item, targets: Sequence[Target]) -> list[Suggestion]:
             in_project = bool(item.project_id)
             if not location or prepared(name, location, in_project=in_project).takes(entry):
                 found.append(Suggestion(item, name, location))
-    if found or targets:
+    if found or covered:
         return found
     return [Suggestion(item, "skills" if entry.topic is Topic.SKILLS else "markdown")]
 

@@ -27,6 +27,11 @@ def merged(into: Project) -> None:
     """Inside the transaction: every row that pointed to another project now points to this one."""
 
 
+@Hook
+def located(project: Project, place: ProjectRef) -> None:
+    """Inside the transaction: this place was found to be that project's, perhaps not newly."""
+
+
 def place_of(name_or_folder: str) -> ProjectRef:
     """What a user means by ``--project``: a folder if it looks like one, else a name."""
     is_folder = name_or_folder in (".", "..", "~") or any(mark in name_or_folder for mark in "/\\")
@@ -73,6 +78,7 @@ def ensure_project(person: Person, place: ProjectRef) -> Project:
         for key in (place.key, *place.aliases)
         if (digest := _digest(person, key)) not in known
     )
+    located(project, place)
     return project
 
 

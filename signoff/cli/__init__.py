@@ -1,16 +1,22 @@
-"""The ``signoff`` command. Each module of this package adds its commands to ``base.app``."""
+"""The ``signoff`` command. Each module of this package adds its commands to ``base.app``.
+
+Nothing heavy is imported here, since a host gives the MCP server little time to start.
+"""
 
 import pkgutil
 import sys
 from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import typer
-
+from learning.conf import data_folder
 from learning.errors import SignoffError
-from signoff.startup import load_django
+
+if TYPE_CHECKING:
+    import typer
 
 
-def load() -> typer.Typer:
+def load() -> "typer.Typer":
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
     from signoff.cli.base import app
@@ -19,8 +25,31 @@ def load() -> typer.Typer:
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["mcp"]:
+        from signoff.mcp.stdio import serve_at_once
+
+        if serve_at_once(arguments[1:]):
+            return
+    from signoff.startup import load_django
+
     try:
+        arguments = _as_allowed(arguments)
         load_django()
     except SignoffError as error:
         sys.exit(f"Error: {error}")
-    load()(prog_name="signoff")
+    load()(arguments, prog_name="signoff")
+
+
+def _as_allowed(arguments: list[str]) -> list[str]:
+    """Refuses what a connected agent may not do, and keeps its study to the current project."""
+    from signoff.hooks import refusals
+
+    scopes = refusals.scopes_of_caller(data_folder() / "hooks")
+    if scopes is None:
+        return arguments
+    if reason := refusals.of_arguments(arguments, scopes):
+        raise SignoffError(reason)
+    if arguments[:2] == ["study", "next"] and "study-all" not in scopes:
+        return [*arguments, "--project", str(Path.cwd())]
+    return arguments

@@ -12,6 +12,7 @@ from signoff.cli.base import (
     AsJson,
     PersonName,
     Yes,
+    agrees,
     command,
     confirm,
     finish_jobs,
@@ -26,11 +27,24 @@ HostName = Annotated[
 ]
 
 
+# What `connect` asks about, if no flag has answered.
+_OFFERS = {
+    "search": "Let {host} search your past conversations?",
+    "study": "Add the signoff-study skill, with which {host} reads your conversations in the "
+    "current project and proposes what to remember?",
+}
+
+
+def _switch(name: str, help: str) -> Any:
+    return typer.Option(f"--{name}/--no-{name}", help=help, show_default=False)
+
+
 @command("connect")
 def connect(
     host: HostName,
     project: Annotated[
-        list[str] | None, typer.Option(metavar="DIR", help="Also write this project's items in it.")
+        list[str] | None,
+        typer.Option(metavar="DIR", help="Write this project's items in its shared files too."),
     ] = None,
     no_watch: Annotated[bool, typer.Option("--no-watch", help="Don't read its history.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the changes.")] = False,
@@ -38,29 +52,52 @@ def connect(
     yes: Yes = False,
     as_json: AsJson = False,
     watch: Annotated[bool, typer.Option("--watch", help="Read it, after --no-watch.")] = False,
+    repositories: Annotated[
+        bool | None, _switch("repositories", "Write each repository's items in it. The default.")
+    ] = None,
+    search: Annotated[bool | None, _switch("search", "Let it search past conversations.")] = None,
+    study: Annotated[bool | None, _switch("study", "Let it study the current project.")] = None,
+    study_all: Annotated[bool | None, _switch("study-all", "Let it study every project.")] = None,
 ) -> None:
     """Deliver to an agent, give it the MCP server, and learn from its history."""
-    plan = connecting.plan_connection(
-        host=host_named(host),
-        identifier=person,
-        projects=project or (),
-        watch=False if no_watch else watch or None,
-    )
+    found = host_named(host)
+    given = {"repositories": repositories, "search": search, "study_all": study_all}
+    given["study"] = study_all or study
+    chosen = {name: value for name, value in given.items() if value is not None}
+
+    def planned() -> connecting.Plan:
+        return connecting.plan_connection(
+            host=found,
+            identifier=person,
+            projects=project or (),
+            watch=False if no_watch else watch or None,
+            chosen=chosen,
+        )
+
+    plan = planned()
     if dry_run:
         show(_shape(plan) | {"connected": False}, _described(plan), as_json)
         return
     print(printable(_described(plan)), file=sys.stderr if as_json else sys.stdout, flush=True)
-    confirm(f"Connect {plan.host.label}?", yes)
-    connection = connecting.connect(plan=plan, actor=CLI)
+    confirm(f"Connect {found.label}?", yes)
+    for name in _unanswered(plan, chosen) if not yes else ():
+        chosen[name] = agrees(_OFFERS[name].format(host=found.label))
+    connection = connecting.connect(plan=(plan := planned()), actor=CLI)
     finish_jobs("Reading its history")
     skipped = [
         each for file in connection.files.filter(has_problems=True) for each in file.problems
     ]
     for problem in skipped:
         note(f"Skipped {problem['path']}: {problem['reason']}")
-    text = f"Connected. Restart {plan.host.label}, and keep `signoff serve` running."
-    show(_shape(plan) | {"connected": True, "skipped": skipped}, text, as_json)
+    lines = [f"Connected. Restart {found.label}. `signoff doctor` says how it is going."]
+    if flags := [f"--{name}" for name in _unanswered(plan, chosen)]:
+        lines += [f"Not granted, unless you connect again with them: {', '.join(flags)}."]
+    show(_shape(plan) | {"connected": True, "skipped": skipped}, "\n".join(lines), as_json)
     mention_all_missing_targets(connection.person)
+
+
+def _unanswered(plan: connecting.Plan, chosen: dict[str, bool]) -> list[str]:
+    return [name for name in _OFFERS if name not in chosen and not getattr(plan.choices, name)]
 
 
 @command("disconnect")
@@ -95,15 +132,27 @@ def _shape(plan: connecting.Plan) -> dict[str, Any]:
             for rewrite in plan.rewrites
         ],
         "watches": str(plan.history_folder) if plan.history_folder else None,
+        "in_each_repository": plan.in_each_repository if plan.choices.repositories else [],
+        "repositories": list(map(str, plan.repositories)),
+        "scopes": plan.choices.scopes,
         "notes": plan.notes,
     }
 
 
 def _described(plan: connecting.Plan) -> str:
     lines = ["Approved items will be written to:", *(f"  {place}" for place in plan.places)]
+    if plan.choices.repositories and plan.in_each_repository:
+        lines += ["A repository's own items will be written inside it, unseen by git, to:"]
+        lines += [f"  {place}" for place in (*plan.in_each_repository, ".git/info/exclude")]
+        lines += [f"  So far that is {root}" for root in plan.repositories]
     for rewrite in (rewrite for rewrite in plan.rewrites if rewrite.changes):
-        lines += [f"This will be added to {rewrite.path}:"]
-        lines += [f"  + {line.text}" for line in rewrite.lines]
+        if not rewrite.added:
+            lines += [f"What Signoff added will be taken out of {rewrite.path}."]
+        elif rewrite.is_whole:
+            lines += [f"Signoff will write a file of its own: {rewrite.path}"]
+        else:
+            lines += [f"This will be added to {rewrite.path}:"]
+            lines += [f"  + {line.text}" for line in rewrite.lines]
     if plan.history_folder:
         lines += [f"The conversations in {plan.history_folder} will be read, now and as they grow."]
     return "\n".join(lines + plan.notes)

@@ -1,10 +1,15 @@
+from collections.abc import Iterator
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import typer
 
 from learning.people import master
 from signoff import startup
 from signoff.cli.base import AsJson, command, show
+
+if TYPE_CHECKING:
+    from learning.operations.health import Finding
 
 
 @command("doctor", prepared=False)
@@ -36,6 +41,8 @@ def doctor(as_json: AsJson = False) -> None:
         findings += health.examine(group)
         if failed := any(finding.level is health.Level.FAILED for finding in findings):
             break
+    if rest.keys() <= {finding.check for finding in findings}:
+        findings += _hosts()
     lines = [f"{found.level:8} {found.check:16} {found.detail}" for found in findings]
     show({"ok": not failed, "checks": list(map(asdict, findings))}, "\n".join(lines), as_json)
     if failed:
@@ -56,3 +63,19 @@ def _targets() -> str:
             f"{failing} can't be written to. The Agents page gives each one's cause."
         )
     return f"None of {Target.objects.count()} is failing."
+
+
+def _hosts() -> Iterator["Finding"]:
+    from bridge.connect.health import remarks_on
+    from bridge.connect.models import Connection
+    from bridge.connect.registration import hosts
+    from learning.operations.health import Finding, Level
+
+    for host in hosts():
+        connections = Connection.objects.filter(host=host.name).select_related("person", "agent")
+        for remark in (each for connection in connections for each in remarks_on(connection)):
+            level = Level.WARNING if remark.is_concern else Level.OK
+            yield Finding(host.name, level, remark.text)
+        if not connections and host.home().is_dir():
+            detail = f"Not connected, so nothing is read. `signoff connect {host.name}` does that."
+            yield Finding(host.name, Level.OK, detail)

@@ -18,7 +18,7 @@ from starlette.types import Receive, Scope, Send
 from learning.errors import ForbiddenError, SignoffError
 from learning.tokens.callers import AgentCaller, authenticate_agent, bearer
 from signoff.api.bodies import error_response
-from signoff.mcp.server import build
+from signoff.mcp.server import build, scopes
 
 _CALLER = "signoff.caller"
 
@@ -38,6 +38,7 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
     manager = _server.session_manager
+    scopes.set(caller.scopes)
     async with manager.run():
         await manager.handle_request({**scope, _CALLER: caller}, receive, send)
 

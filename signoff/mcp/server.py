@@ -2,8 +2,9 @@
 
 import inspect
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from functools import wraps
 from importlib import import_module
 from typing import Any
@@ -11,20 +12,24 @@ from typing import Any
 from django.db import close_old_connections
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp_types import ToolAnnotations
+from mcp_types import Tool, ToolAnnotations
 
 from learning.errors import SignoffError
 from learning.tokens.callers import AgentCaller
 from signoff.mcp import tools
+from signoff.mcp.listing import INSTRUCTIONS, offered
 from signoff.mcp.registry import TOOLS
 
-INSTRUCTIONS = (
-    "Signoff holds what the person has approved for their agents to know. Call get_context at "
-    "the start of a task and follow it. When you learn something that will matter again, call "
-    "propose: it takes effect only once the person approves it."
-)
+#: Those of the caller whose request is being answered. With none set, every tool is listed.
+scopes: ContextVar[Collection[str] | None] = ContextVar("scopes", default=None)
 
 Calling = Callable[[Context[Any, Any]], AbstractContextManager[AgentCaller]]
+
+
+class _Server(MCPServer[Any]):
+    async def list_tools(self) -> list[Tool]:
+        granted = scopes.get()
+        return await super().list_tools() if granted is None else offered(granted)
 
 
 def build(calling: Calling) -> MCPServer[Any]:
@@ -32,7 +37,7 @@ def build(calling: Calling) -> MCPServer[Any]:
     for module in pkgutil.iter_modules(tools.__path__):
         import_module(f"{tools.__name__}.{module.name}")
     # Below this level the SDK logs tools' errors, which can quote a person's words.
-    server: MCPServer[Any] = MCPServer("signoff", instructions=INSTRUCTIONS, log_level="WARNING")
+    server = _Server("signoff", instructions=INSTRUCTIONS, log_level="WARNING")
     for tool in TOOLS.values():
         hints = ToolAnnotations(
             read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False

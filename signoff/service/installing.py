@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from bridge.connect import environment
 from learning.conf import DECLARED, data_folder
 from learning.errors import ConflictError, SetupError
 from learning.people import conf, durable
@@ -12,14 +13,7 @@ from signoff.service import at_login
 from signoff.service.managers import Manager
 
 # A service gets a bare environment. These say where programs, models and agents' histories are.
-_ALSO_KEPT = (
-    "PATH",
-    "HF_HOME",
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
-    "HERMES_HOME",
-    "OPENCLAW_STATE_DIR",
-)
+_ALSO_KEPT = ("PATH", *environment.PLACES, *environment.NETWORK)
 # It also starts in another folder.
 _PATHS = ("SIGNOFF_MASTER_KEY_FILE", "SIGNOFF_LEDGER", "SIGNOFF_LLM_PROMPTS")
 

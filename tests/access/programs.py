@@ -41,6 +41,7 @@ REST = [
     showing("POST /api/v1/context", HER_AGENTS, HER),
     Case("POST /api/v1/context", AGENTS, {"query": "feed"}, shown={"her agent"}),
     Case("POST /api/v1/conversations", HER_AGENTS, CHAT),
+    Case("POST /api/v1/briefing", NONE, {"conversation": "c1"}),
     Case("POST /api/v1/history/read", AGENTS, {"ended": "c1"}),
     showing("GET /api/v1/search?q=pet&person=ana", HER_AGENTS),
     Case("GET /api/v1/search?q=pet", AGENTS, shown={"her agent"}),
@@ -73,5 +74,7 @@ MCP = [
     Case("TOOL report_outcome", HER_AGENTS, OUTCOME),
     Case("TOOL record_decision", HER_AGENTS, DECISION),
     Case("TOOL report_decision_result", HER_AGENTS, {"id": "$decision", **RESULT}),
+    Case("TOOL study_next", NONE, HER),
+    Case("TOOL study_answer", NONE, {"packet": "x", "notes": []}),
     showing("TOOL list_open_decisions", HER_AGENTS, HER),
 ]

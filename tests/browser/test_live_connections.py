@@ -55,7 +55,7 @@ def test_approval_reaches_every_agent_and_retiring_takes_it_back(installation, b
     hook = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
 
     def served(project):
-        """What an agent in this folder gets over REST, over MCP and from the hook."""
+        """What an agent in this folder gets over REST, over MCP, and in files or from the hook."""
 
         async def talk(client):
             return await client.call_tool("get_context", {"project": str(project)})
@@ -64,10 +64,12 @@ def test_approval_reaches_every_agent_and_retiring_takes_it_back(installation, b
         printed = subprocess.run(
             hook, shell=True, input=event, capture_output=True, text=True
         ).stdout
+        loaded = home / ".claude/CLAUDE.md", project / "AGENTS.md"
         return [
             api.post("/context", json={"project": str(project)}).json()["text"],
             over_http(installation, made["token"], talk).structured_content["text"],
-            printed and json.loads(printed)["hookSpecificOutput"]["additionalContext"],
+            json.loads(printed or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
+            + "".join(path.read_text() for path in loaded if b"signoff:" in path.read_bytes()),
         ]
 
     def holding(words):
@@ -98,6 +100,7 @@ def test_approval_reaches_every_agent_and_retiring_takes_it_back(installation, b
         page.goto(item["url"])
         page.get_by_role("button", name="Retire").click()
         expect(page.get_by_role("button", name="Restore")).to_be_visible()
-    assert served(shop) == ["", "", ""]
+    assert served(shop)[:2] == ["", ""]
     eventually(lambda: files_under(home) == before)
+    assert served(shop) == ["", "", ""]
     api.close()

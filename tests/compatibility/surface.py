@@ -1,6 +1,7 @@
 """What users script against, as a flat list. Run this module to add what is new to the snapshot."""
 
 import asyncio
+import json
 from importlib import import_module
 from pathlib import Path
 
@@ -64,6 +65,23 @@ def tools():
         yield from (f"mcp {tool.name} {f}" for f in fields(tool.input_schema, tool.input_schema))
 
 
+def catalogue():
+    """What ``signoff mcp`` lists before it has loaded the tools."""
+    from learning.tokens.models import TokenScope
+    from signoff.mcp.registry import TOOLS
+    from signoff.mcp.server import build
+
+    options = {"mode": "json", "by_alias": True, "exclude_none": True}
+    listed = [
+        {"scope": TOOLS[tool.name].scope, "tool": tool.model_dump(**options)}
+        for tool in asyncio.run(build(lambda *_: None).list_tools())
+    ]
+    return {
+        "scopes": TokenScope.values,
+        "tools": sorted(listed, key=lambda each: each["tool"]["name"]),
+    }
+
+
 def current():
     from learning.conf import DECLARED
     from tests.docs.settings_page import declared
@@ -83,3 +101,6 @@ if __name__ == "__main__":
     load_django()
     prepare()
     SNAPSHOT.write_text("\n".join(sorted(promised() | current())) + "\n", "utf-8")
+    import_module("signoff.mcp.listing").CATALOGUE.write_text(
+        json.dumps(catalogue(), indent=1) + "\n", "utf-8"
+    )

@@ -48,6 +48,7 @@ class Driver:
             "HTTPS_PROXY": model.url,
             "NO_PROXY": "127.0.0.1,localhost",
             "DO_NOT_TRACK": "1",
+            "SIGNOFF_MINING_DELAY_SECONDS": "0.5",
         }
         self.configure(model.url)
 
@@ -63,7 +64,8 @@ class Driver:
         return Call(tool, arguments)
 
     def trust_hooks(self):
-        """What the person does once, in the host, after connecting."""
+        """What the person does once, in the host, after connecting. Gives the settings' gain."""
+        return b""
 
     def run(self, folder, *arguments):
         done = subprocess.run(
@@ -82,8 +84,8 @@ class Driver:
         """The text of the last request that the model got, after it has made these calls."""
         self.model.requests.clear()
         self.model.script[:] = calls
-        self.last = self.run(folder, *self.arguments(prompt, resume))
-        assert (self.model.missing, self.model.script) == ([], []), self.last
+        self.run(folder, *self.arguments(prompt, resume))
+        assert (self.model.missing, self.model.script) == ([], [])
         return text_of(self.model.requests[-1])
 
 
@@ -92,6 +94,7 @@ class ClaudeCode(Driver):
     settings, shell_tool = ".claude/settings.json", "Bash"
 
     def configure(self, url):
+        self.env["ENABLE_TOOL_SEARCH"] = "false"
         self.write({"permissions": {"allow": ["Bash", "Skill", "mcp__signoff"]}})
         self.env |= {
             "ANTHROPIC_BASE_URL": url,
@@ -115,6 +118,26 @@ class Codex(Driver):
             "analytics.enabled = false\nfeatures = { plugins = false, apps = false }\n\n"
             f'[model_providers.fake]\nname = "fake"\nbase_url = "{url}/v1"\n'
         )
+
+    def trust_hooks(self):
+        """Records what its review screen does, with the hashes that Codex itself gives."""
+        hello = {"clientInfo": {"name": "tests", "version": "1"}}
+        messages = (
+            {"id": 1, "method": "initialize", "params": hello},
+            {"id": 2, "method": "hooks/list", "params": {}},
+        )
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        command = [self.program, "app-server"]
+        with subprocess.Popen(command, env=self.env, cwd=self.home, **pipes) as server:
+            print(*map(json.dumps, messages), sep="\n", file=server.stdin, flush=True)
+            listed = next(each for each in map(json.loads, server.stdout) if each.get("id") == 2)
+            server.terminate()
+        added = "".join(
+            f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
+            for hook in listed["result"]["data"][0]["hooks"]
+        )
+        self.write((self.home / self.settings).read_text() + added)
+        return added.encode()
 
     def arguments(self, prompt, resume):
         return ["exec", *["resume", "--last"] * resume, prompt]
@@ -157,9 +180,6 @@ class Hermes(Driver):
             "model_catalog: {enabled: false}\n"
         )
 
-    def trust_hooks(self):
-        self.env["HERMES_ACCEPT_HOOKS"] = "1"
-
     def arguments(self, prompt, resume):
         return ["chat", "-Q", "--yolo", "-q", prompt, *["--continue"] * resume]
 
@@ -178,6 +198,15 @@ class OpenClaw(Driver):
             }
         )
         self.env |= {"OPENCLAW_NO_AUTO_UPDATE": "1", "OPENCLAW_DISABLE_BONJOUR": "1"}
+
+    def mcp(self, tool, arguments):
+        """It lists MCP tools behind a search tool of its own."""
+
+        def wrapped(text):
+            given = arguments(text) if callable(arguments) else arguments
+            return {"id": f"signoff__{tool}", "args": given}
+
+        return Call("tool_call", wrapped)
 
     def arguments(self, prompt, resume):
         self.session = self.session if resume else str(uuid.uuid4())

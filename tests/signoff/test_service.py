@@ -78,6 +78,15 @@ def test_the_unit_runs_signoff_with_the_settings_and_holds_no_secret(cli, home, 
     assert "'from the file'" in subprocess.run(command, capture_output=True, text=True).stderr
 
 
+def test_the_service_keeps_the_way_to_the_models_and_the_agents(cli, home, use, monkeypatch):
+    use(managers.Systemd)
+    names = ("HF_ENDPOINT", "HF_HUB_CACHE", "HTTPS_PROXY", "no_proxy", "GEMINI_CLI_HOME")
+    for name in names:
+        monkeypatch.setenv(name, "somewhere")
+    cli.json("service", "install")
+    assert json.loads((home / "data" / "service.json").read_text()).keys() >= set(names)
+
+
 def test_the_property_list_and_the_task_are_well_formed(cli, home, use):
     agent = use(managers.Launchd).file()
     cli.json("service", "install")

@@ -5,13 +5,15 @@ Loading and saving would lose comments, order and spacing, so each syntax edits 
 
 from pathlib import Path
 
-from bridge.connect.settings import json_text, toml_text, yaml_text
+from bridge.connect.settings import json_text, toml_text, whole_text, yaml_text
 from bridge.connect.settings.addition import Addition, Syntax
 
 __all__ = ["Addition", "syntax_of"]
 
 
-def syntax_of(path: Path) -> Syntax:
+def syntax_of(path: Path, addition: Addition | None = None) -> Syntax:
+    if addition and not addition.keys:
+        return whole_text
     if path.suffix == ".toml":
         return toml_text
     return yaml_text if path.suffix == ".yaml" else json_text

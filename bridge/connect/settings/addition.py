@@ -6,6 +6,8 @@ from typing import Any, Protocol
 class Addition:
     """A value under ``keys``, or with ``append`` one more element of the list there.
 
+    No keys mean the whole file. In TOML and YAML, a lone key is set only if the person has not.
+
     ``add`` fills in the rest: how many of the enclosing keys it had to create, and the text that
     stood where the addition now does.
     """

@@ -1,5 +1,6 @@
 """TOML, for Codex: a table goes at the end, where it can't capture anybody else's keys."""
 
+import re
 import tomllib
 from typing import Any
 
@@ -11,6 +12,8 @@ from bridge.targets.files.block import newline_of
 
 def add(text: str, addition: Addition) -> str:
     present = _at(_load(text), addition.keys)
+    if len(addition.keys) == 1:
+        return text if present is not None else _line(text, addition) + text
     if present == addition.value:
         return text
     if present is not None:
@@ -28,6 +31,8 @@ def remove(text: str, addition: Addition) -> str:
     present = _at(data, addition.keys)
     if present is None:
         return text
+    if len(addition.keys) == 1:
+        return re.sub(rf"(?m)^{re.escape(_line(text, addition).strip())}\r?\n", "", text, count=1)
     for before in (text, ""):
         head, table, tail = text.partition(_table(before, addition))
         if table and present == addition.value:
@@ -54,3 +59,8 @@ def _at(data: Any, keys: list[str]) -> Any:
 def _table(before: str, addition: Addition) -> str:
     table = tomlkit.dumps(nested(addition.keys, addition.value))
     return ("\n" * bool(before) + table).replace("\n", newline_of(before))
+
+
+def _line(text: str, addition: Addition) -> str:
+    """A top-level key goes first, before any table."""
+    return tomlkit.dumps(nested(addition.keys, addition.value)).replace("\n", newline_of(text))

@@ -1,6 +1,7 @@
-"""YAML, for Hermes: one entry of a top-level mapping, written on one line."""
+"""YAML, for Hermes: one entry of a top-level mapping, or one element of such an entry's list."""
 
 import json
+import re
 from typing import Any
 
 import yaml
@@ -12,16 +13,21 @@ _Pair = tuple[yaml.Node, yaml.Node]
 
 
 def add(text: str, addition: Addition) -> str:
+    if len(addition.keys) == 1:
+        return _add_line(text, addition)
     section, name = addition.keys
     data, newline = _load(text), newline_of(text)
     entries = data.get(section) or {}
     if not isinstance(entries, dict):
         raise ValueError(f"{section} is not a mapping")
+    if name in entries and addition.append:
+        return _prepend(text, data, addition)
     if name in entries:
         if entries[name] != addition.value:
             raise taken(addition)
         return text
-    line = f"{name}: {json.dumps(addition.value, ensure_ascii=False)}"
+    value = [addition.value] if addition.append else addition.value
+    line = f"{name}: {json.dumps(value, ensure_ascii=False)}"
     pair = _pair(yaml.compose(text, yaml.SafeLoader), section)
     if pair is None:
         addition.created = 1
@@ -35,15 +41,20 @@ def add(text: str, addition: Addition) -> str:
         start, end = pair[0].end_mark.index, pair[1].end_mark.index
         addition.displaced = text[start:end]
         changed = f"{text[:start]}:{newline}  {line}{text[end:]}"
-    return _checked(changed, data | {section: entries | {name: addition.value}}, section)
+    return _checked(changed, data | {section: entries | {name: value}}, section)
 
 
 def remove(text: str, addition: Addition) -> str:
+    if len(addition.keys) == 1:
+        line = re.escape(f"{addition.keys[0]}: {addition.value}")
+        return re.sub(rf"(?m)^{line}\r?\n|\r?\n{line}\Z", "", text, count=1)
     section, name = addition.keys
     data = _load(text)
     outer = _pair(yaml.compose(text, yaml.SafeLoader), section)
     if outer is None or (ours := _pair(outer[1], name)) is None:
         return text
+    if addition.append and (addition.created < 0 or data[section][name] != [addition.value]):
+        return _drop(text, data, ours[1], addition)
     del data[section][name]
     pairs: list[_Pair] = outer[1].value
     index, end = pairs.index(ours), _end_of(ours[1])
@@ -60,6 +71,53 @@ def remove(text: str, addition: Addition) -> str:
     else:
         head, tail = text[: outer[0].end_mark.index], text[max(end, _end_of(outer[1])) :]
         changed = head + (addition.displaced or ": {}") + tail
+    return _checked(changed, data, section)
+
+
+def _add_line(text: str, addition: Addition) -> str:
+    [key], newline = addition.keys, newline_of(text)
+    if key in _load(text):
+        return text
+    line = f"{key}: {addition.value}"
+    changed = text + (line + newline if _ends_line(text) else newline + line)
+    return _checked(changed, _load(text) | {key: addition.value}, key)
+
+
+def _prepend(text: str, data: dict[str, Any], addition: Addition) -> str:
+    """``created`` becomes -1: not even the list is Signoff's."""
+    section, name = addition.keys
+    outer = _pair(yaml.compose(text, yaml.SafeLoader), section)
+    pair = outer and _pair(outer[1], name)
+    if not pair or not isinstance(elements := data[section][name], list):
+        raise ValueError(f"{section}.{name} is not a list")
+    if addition.value in elements:
+        return text
+    addition.created, mark, word = -1, pair[1].start_mark, json.dumps(addition.value)
+    if _is_flow(pair[1]):
+        at, inserted = mark.index + 1, word + ", " * bool(elements)
+    else:
+        at, inserted = mark.index, f"- {word}{newline_of(text)}{' ' * mark.column}"
+    elements.insert(0, addition.value)
+    return _checked(text[:at] + inserted + text[at:], data, section)
+
+
+def _drop(text: str, data: dict[str, Any], node: yaml.Node, addition: Addition) -> str:
+    section, name = addition.keys
+    elements = data[section][name]
+    if not isinstance(elements, list) or addition.value not in elements:
+        return text
+    index = elements.index(addition.value)
+    start, end = node.value[index].start_mark.index, node.value[index].end_mark.index
+    del elements[index]
+    if not elements:
+        changed = text[: node.start_mark.index] + " " * (not _is_flow(node)) + "[]"
+        changed += text[_end_of(node) :]
+    elif _is_flow(node) and not index:
+        changed = text[:start] + text[node.value[1].start_mark.index :]
+    elif _is_flow(node):
+        changed = text[: node.value[index - 1].end_mark.index] + text[end:]
+    else:
+        changed = text[: text.rindex("-", 0, start)].rstrip(" ").rstrip("\r\n") + text[end:]
     return _checked(changed, data, section)
 
 

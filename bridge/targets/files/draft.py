@@ -100,7 +100,7 @@ class Draft(ABC):
         marker = f"<!-- signoff:{tag_of(entry.item)}."
         elsewhere = marker in self._beside or (not self.has(entry.item) and marker in self.rest)
         cost = self.cost(entry, as_found=False)
-        if elsewhere or entry.came_from(self.document.path):
+        if elsewhere or any(map(entry.came_from, (self.document.path, *self.document.beside))):
             self.outcomes[entry.item] = Outcome(State.AT_SOURCE)
         elif objection := self._objection(entry):
             self.outcomes[entry.item] = Outcome(State.BLOCKED, objection)

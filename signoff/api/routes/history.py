@@ -1,6 +1,7 @@
 from ninja import Router
 from pydantic import BaseModel, Field
 
+from bridge.connect.briefing import Briefing, BriefingRequest, brief
 from bridge.connect.watching import read_soon
 from signoff.api.auth import AgentRequest
 
@@ -21,3 +22,9 @@ def read_history(request: AgentRequest, body: HistoryNews) -> Reading:
     person, agent = request.auth.find_person(None), request.auth.agent
     watched = person is not None and read_soon(person=person, agent=agent, ended=body.ended or "")
     return Reading(watched=watched)
+
+
+@router.post("/briefing", response=Briefing)
+def get_briefing(request: AgentRequest, body: BriefingRequest) -> Briefing:
+    """For a connected host's hook: what this conversation has not been given yet."""
+    return brief(request.auth, body)

@@ -9,6 +9,7 @@ from bridge.agents.context import context_for
 from learning.search.filters import Filters
 from learning.search.searching import DEFAULT_LIMIT
 from learning.tokens.callers import AgentCaller
+from learning.tokens.models import TokenScope
 from signoff.api import shapes
 from signoff.mcp.registry import tool
 
@@ -24,7 +25,7 @@ def get_context(
     unproven: shapes.Unproven = False,
 ) -> dict[str, Any]:
     """Get what the person has approved for you to know: their rules, profile and style, and the
-    skills, lessons and playbooks that fit the request. Call it at the start of each task."""
+    skills, lessons and playbooks that fit the request."""
     return context_for(
         caller,
         query=query,
@@ -36,7 +37,7 @@ def get_context(
     )
 
 
-@tool(read_only=True)
+@tool(read_only=True, scope=TokenScope.SEARCH)
 def search_conversations(
     caller: AgentCaller,
     query: str,

@@ -6,11 +6,12 @@ from pydantic import Field
 
 from bridge.agents import study
 from learning.tokens.callers import AgentCaller
+from learning.tokens.models import TokenScope
 from signoff.api import shapes
 from signoff.mcp.registry import tool
 
 
-@tool()
+@tool(scope=TokenScope.STUDY)
 def study_next(
     caller: AgentCaller,
     project: shapes.ProjectName = None,
@@ -22,7 +23,7 @@ def study_next(
     return study.next_packet(caller, named=person, project=project, everything=all_projects)
 
 
-@tool()
+@tool(scope=TokenScope.STUDY)
 def study_answer(
     caller: AgentCaller,
     packet: Annotated[str, Field(description="The id from study_next.")],

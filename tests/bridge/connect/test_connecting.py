@@ -1,6 +1,6 @@
 import json
 import tomllib
-from fnmatch import fnmatchcase
+from dataclasses import asdict
 
 import pytest
 import yaml
@@ -8,7 +8,7 @@ import yaml
 from bridge.connect import watching
 from bridge.connect.hook_access import hook_file_of
 from bridge.connect.models import Connection
-from bridge.connect.settings import json_text
+from bridge.connect.settings import Addition, json_text
 from bridge.targets.models import Target
 from learning.conversations.models import Conversation
 from learning.people.models import Agent
@@ -27,6 +27,7 @@ SETTINGS = {
     ),
     "hermes": (".hermes/config.yaml", "# Mine\nkey: hush-hush\n", yaml.safe_load),
     "openclaw": (".openclaw/openclaw.json", "{key: 'hush-hush',}\n", json_text.load),
+    "opencode": (".config/opencode/opencode.jsonc", '{"key": "hush-hush"} // Mine', json_text.load),
 }
 
 
@@ -49,7 +50,7 @@ def test_connecting_registers_everything_and_disconnecting_gives_back_the_bytes(
 ):
     name, text, load = SETTINGS[host]
     if has_settings:
-        (home / name).parent.mkdir(exist_ok=True)
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text)
     if host == "openclaw":
         seed(home / ".openclaw/workspace")
@@ -60,10 +61,9 @@ def test_connecting_registers_everything_and_disconnecting_gives_back_the_bytes(
     assert shown.exit_code == 0, shown.output
     assert str(home / name) in shown.stdout and "hush-hush" not in shown.output
     settings = load((home / name).read_text())
-    servers = (
-        settings.get("mcpServers") or settings.get("mcp_servers") or settings["mcp"]["servers"]
-    )
-    assert servers["signoff"]["args"][-5:] == ["mcp", "--agent", host, "--person", "me"]
+    servers = settings.get("mcpServers") or settings.get("mcp_servers") or settings["mcp"]
+    server = servers.get("servers", servers)["signoff"]
+    assert server.get("args", server["command"])[-5:] == ["mcp", "--agent", host, "--person", "me"]
     assert holding(home, "Lisbon") and holding(home, "Tag it.")
     assert Agent.objects.get(name=host).learns_profile
     connected = tree(home)
@@ -84,18 +84,45 @@ def test_nothing_changes_or_is_read_until_the_plan_is_confirmed(cli, home, say):
     assert not (Conversation.objects.exists() or Agent.objects.exists())
 
 
-def test_the_deny_rules_match_approving_commands_and_no_others(cli, home):
+def test_connecting_again_takes_out_the_deny_rules_of_the_first_version(cli, home):
     cli.json("connect", "claude-code", "--yes")
-    rules = json.loads((home / ".claude/settings.json").read_text())["permissions"]["deny"]
+    path, connection = home / ".claude/settings.json", Connection.objects.get()
+    now, rule = path.read_text(), Addition(["permissions", "deny"], "Bash(*/run user*)", True)
+    path.write_text(json_text.add(now, rule))
+    connection.additions[str(path)].append(asdict(rule))
+    connection.options = {}
+    connection.save()
+    cli.json("connect", "claude-code", "--yes")
+    assert path.read_text() == now
 
-    def denied(command):
-        return any(fnmatchcase(f"Bash({command})", rule) for rule in rules)
 
-    for program in ("signoff", "/opt/venv/bin/signoff", "python -m signoff", "./run"):
-        for words in ("approve ab12 --yes", "undo", "link", "user invite x", "scenarios enable x"):
-            assert denied(f"{program} {words}")
-        assert not any(denied(f"{program} {words}") for words in ("context", "add fact x"))
-    assert not denied("git commit --signoff -m 'approve it'")
+def test_search_and_study_are_offered_granted_and_taken_back(cli, home):
+    def granted():
+        arguments = json.loads((home / ".claude.json").read_text())["mcpServers"]["signoff"]["args"]
+        return arguments[arguments.index("me") + 2 :: 2]
+
+    skill = home / ".claude/skills/signoff-study/SKILL.md"
+    assert "--search, --study" in cli("connect", "claude-code", "--yes").stdout
+    assert granted() == [] and not skill.exists()
+    cli("connect", "claude-code", input="y\nn\ny\n")
+    assert granted() == ["study"] and "name: signoff-study" in skill.read_text()
+    cli.json("connect", "claude-code", "--search", "--study-all", "--yes")
+    assert granted() == ["search", "study", "study-all"]
+    cli.json("connect", "claude-code", "--no-study", "--yes")
+    assert granted() == ["search"] and not skill.parent.exists()
+    cli.json("connect", "claude-code", "--study", "--yes")
+    cli.json("disconnect", "claude-code")
+    assert tree(home) == {}
+
+
+def test_the_hosts_variables_say_where_its_files_are(cli, person, home, monkeypatch):
+    approved(person, "fact", "Lives in Lisbon.")
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(home / "g"))
+    monkeypatch.setenv("OPENCLAW_CONFIG_PATH", str(home / "claw.json"))
+    cli.json("connect", "gemini-cli", "--yes")
+    cli.json("connect", "openclaw", "--yes")
+    assert holding(home, "Lisbon") == {"g/.gemini/GEMINI.md"}
+    assert holding(home, '"--agent"') == {"g/.gemini/settings.json", "claw.json"}
 
 
 def test_disconnecting_keeps_what_the_person_had_and_what_they_added_since(cli, home):

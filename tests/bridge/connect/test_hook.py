@@ -29,16 +29,17 @@ def test_the_installed_hooks_serve_approved_context_and_report_history(
         return done.stdout
 
     item = cli.json("add", "preference", "Never use npm; 用 pnpm.")
-    assert fire("SessionStart") == ""
     address_file().write_text(live_server.url)
     request.addfinalizer(address_file().unlink)
-    assert fire("SessionStart") == ""
+    assert list(json.loads(fire("SessionStart"))) == ["systemMessage"]
     cli.json("approve", item["id"], "--yes")
     output = json.loads(eventually(lambda: fire("UserPromptSubmit", prompt="Add zod.")))
     assert output["hookSpecificOutput"]["hookEventName"] == "UserPromptSubmit"
     assert "用 pnpm" in output["hookSpecificOutput"]["additionalContext"]
     assert fire("UserPromptSubmit", prompt="And yup.") == ""
-    assert "pnpm" in fire("SessionStart", source="compact")
+    assert fire("SessionStart", source="compact") == ""
+    assert '"deny"' in fire("PreToolUse", tool_input={"command": "signoff forget --yes"})
+    assert fire("PreToolUse", tool_input={"command": "git commit --signoff server.py"}) == ""
     say(home, "Add zod.")
     for event, ended in (("Stop", False), ("SessionEnd", True)):
         assert fire(event) == ""

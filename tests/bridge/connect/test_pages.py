@@ -20,7 +20,7 @@ def add(web, type, location):
 def test_a_host_is_previewed_connected_and_disconnected_in_the_browser(web, person, home, run_jobs):
     approved(person, "fact", "Lives in Lisbon.")
     url = reverse("connect", args=["claude-code"])
-    assert "Bash(*signoff approve*)" in web.get(url).text
+    assert "PreToolUse" in web.get(url).text
     assert tree(home) == {}
     assert "Watching" in web.post(url, {"watch": "on"}, follow=True).text
     run_jobs()
@@ -136,3 +136,12 @@ def test_a_history_stays_unread_after_adding_a_project_or_repairing(web, cli, ho
     assert not Conversation.objects.exists()
     cli.json("connect", "claude-code", "--watch", "--yes")
     assert Conversation.objects.exists()
+
+
+def test_search_and_the_study_skill_are_granted_in_the_browser(web, home):
+    url = reverse("connect", args=["codex"])
+    assert 'name="study">' in web.get(url).text
+    web.post(url, {"choices": "", "search": "on", "study": "on"})
+    assert Connection.objects.get().choices.scopes == ["search", "study"]
+    assert (home / ".agents/skills/signoff-study/SKILL.md").exists()
+    assert 'name="study" checked' in web.get(url).text

@@ -164,3 +164,26 @@ def test_the_server_is_taken_back_after_codex_added_to_its_table():
     remains = toml_text.remove(text, addition)
     assert tomllib.loads(remains) == {"model": "o3", "tui": {"x": 1}}
     assert "# mine" in remains
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "plugins:\n  disabled: [a]\n",
+        "plugins:\n  enabled: []  # None yet\n",
+        "plugins: {enabled: [a, b]}",
+        "plugins:\n  enabled:\n  - a  # Mine\n  - b\n",
+        "plugins:\r\n  enabled:\r\n    - a\r\nmcp_discovery_timeout: 2\r\n",
+    ],
+)
+def test_yaml_gains_an_element_and_a_default_and_loses_them_again(text):
+    syntax = yaml_text
+    element = Addition(["plugins", "enabled"], "signoff", append=True)
+    default = Addition(["mcp_discovery_timeout"], 10)
+    changed = syntax.add(syntax.add(text, element), default)
+    assert yaml.safe_load(changed)["plugins"]["enabled"][0] == "signoff"
+    assert yaml.safe_load(changed)["mcp_discovery_timeout"] == (2 if "timeout" in text else 10)
+    assert syntax.remove(syntax.remove(changed, default), element) == text
+    rewritten = syntax.remove(yaml.safe_dump(yaml.safe_load(changed)), element)
+    assert "signoff" not in rewritten

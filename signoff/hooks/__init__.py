@@ -1,0 +1,1 @@
+"""What the hook calls on. Only ``background`` may import Django, or anything else installed."""
