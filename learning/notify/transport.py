@@ -14,14 +14,8 @@ from learning.errors import InvalidError, SetupError
 # Apprise tells why a message failed only through a logger that all threads share.
 _one_at_a_time = threading.Lock()
 
-# These bots refuse a message with status 200 and a code in the body, which Apprise does not read.
-# By plugin: the fields that hold the code and the cause.
-_REFUSALS = {
-    "wecombot": ("errcode", "errmsg"),
-    "dingtalk": ("errcode", "errmsg"),
-    "feishu": ("code", "msg"),
-    "lark": ("code", "msg"),
-}
+# These bots refuse a message with status 200 and an ``errcode``, which Apprise does not read.
+_QUIET_REFUSERS = ("apprise.plugins.wecombot", "apprise.plugins.dingtalk")
 
 
 class SendError(SetupError):
@@ -65,7 +59,7 @@ class _Recorder:
 
 @contextmanager
 def _refusals_raised(module_name: str) -> Iterator[None]:
-    if (fields := _REFUSALS.get(module_name.rpartition(".")[2])) is None:
+    if module_name not in _QUIET_REFUSERS:
         yield
         return
     module: Any = sys.modules[module_name]
@@ -77,7 +71,7 @@ def _refusals_raised(module_name: str) -> Iterator[None]:
     for reply in recorder.replies:
         code = cause = None
         with suppress(ValueError, TypeError):
-            code, cause = map(dict(reply.json()).get, fields)
+            code, cause = map(dict(reply.json()).get, ("errcode", "errmsg"))
         if code not in (None, 0, "0"):
             refusal = _("The service refused it, with code %(code)s: %(cause)s.")
             raise SendError((refusal % {"code": code, "cause": cause})[:300])

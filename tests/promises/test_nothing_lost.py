@@ -6,8 +6,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from apprise.plugins.dingtalk import NotifyDingTalk
-from apprise.plugins.feishu import NotifyFeishu
-from apprise.plugins.lark import NotifyLark
 from apprise.plugins.wecombot import NotifyWeComBot
 
 from learning.audit.actors import CLI
@@ -75,27 +73,20 @@ class Bot(BaseHTTPRequestHandler):
 
 
 @pytest.mark.parametrize(
-    ("plugin", "url", "code", "cause"),
-    [
-        (NotifyWeComBot, "wecombot://wrongkey", "errcode", "errmsg"),
-        (NotifyDingTalk, "dingtalk://wrongkey/", "errcode", "errmsg"),
-        (NotifyFeishu, "feishu://wrongkey", "code", "msg"),
-        (NotifyLark, "lark://wrongkey", "code", "msg"),
-    ],
+    ("plugin", "url"),
+    [(NotifyWeComBot, "wecombot://wrongkey"), (NotifyDingTalk, "dingtalk://wrongkey/")],
 )
-def test_a_bot_that_refuses_with_status_200_has_not_been_told(
-    db, monkeypatch, plugin, url, code, cause
-):
+def test_a_bot_that_refuses_with_status_200_has_not_been_told(db, monkeypatch, plugin, url):
     with HTTPServer(("127.0.0.1", 0), Bot) as bot:
         threading.Thread(target=bot.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setattr(plugin, "notify_url", f"http://127.0.0.1:{bot.server_port}/")
         channel = add_channel(url=url, events=[], actor=CLI)
         try:
-            bot.answer = {code: 93000, cause: "invalid webhook url"}
+            bot.answer = {"errcode": 93000, "errmsg": "invalid webhook url"}
             with pytest.raises(SetupError, match="93000: invalid webhook url"):
                 send_test(channel)
             assert Channel.objects.get().sent_at is None
-            bot.answer = {code: 0, cause: "ok"}
+            bot.answer = {"errcode": 0, "errmsg": "ok"}
             send_test(channel)
             assert Channel.objects.get().sent_at
         finally:

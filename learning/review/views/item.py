@@ -51,6 +51,7 @@ def item(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
         "undo": undo_button(viewer, item=found),
         "going": Going.of(viewer, erasing.going_with(found)) if viewer.can_write else None,
         "pools": _pools_for(viewer, found),
+        "current_facet": found.spec.facets.get(found.spec.facet(found.current.payload), ""),
         "ended": found.state in ENDED,
         "revisions": [
             (new, changes_between(old, new)) for new, old in pairwise([*revisions, None]) if new
