@@ -1,6 +1,6 @@
 """Injects faults into a running installation, and checks that nothing was lost or leaked.
 
-python -m benchmarks.faults [sqlite|postgres] [--seed N] [--kills N] [--rounds N] [--races N]
+python -m benchmarks.faults [sqlite|postgres] [--seed N] [--kills N] [--erasures N] [--rounds N]
 
 It starts every server itself, on loopback. Filling the disk takes root, to mount a small tmpfs.
 """
@@ -22,6 +22,7 @@ def main() -> None:
     parser.add_argument("setup", nargs="?", choices=SETUPS, help="Default: one, then the other.")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--kills", type=int, default=10, help="Times for each kill -9.")
+    parser.add_argument("--erasures", type=int, default=10, help="Times for each “forget during”.")
     parser.add_argument("--rounds", type=int, default=20, help="Times for each other fault.")
     parser.add_argument("--races", type=int, default=5, help="Times for each race.")
     parser.add_argument("--pause", type=float, default=1, help="Mean seconds between reviews.")

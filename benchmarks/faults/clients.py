@@ -1,9 +1,10 @@
 """An agent and two reviewers, who use the REST API and write down all that they are told."""
 
+import re
 import string
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -59,6 +60,7 @@ class Clients:
         self.ledger = Ledger()
         self.statuses: Counter[int] = Counter()
         self._agent, self._reviewers = agent, reviewers
+        self._url = url
         limits = httpx2.Limits(max_keepalive_connections=0)
         self._http = httpx2.Client(
             base_url=f"{url}/api/v1", timeout=90, limits=limits, trust_env=False
@@ -110,6 +112,20 @@ class Clients:
             self.ledger.decisions.append(replace(decision, answered=time.monotonic()))
         return done
 
+    def upload(self, sign_in_link: Callable[[], str], agent: str, text: str) -> None:
+        """Through the Import page, as an admin."""
+        page = f"{self._url}/conversations/import/"
+        while (form := self._ask("", "GET", page)).is_redirect:
+            self._ask("", "GET", self._url + sign_in_link())
+        token = re.findall(r'name="csrfmiddlewaretoken" value="(\w+)"', form.text)[0]
+        data, files = (
+            {"csrfmiddlewaretoken": token, "agent": agent},
+            {"files": ("team.jsonl", text)},
+        )
+        reply = self._ask("", "POST", page, data=data, files=files)
+        if reply.headers.get("Location") != "/conversations/import/":
+            raise RuntimeError(f"The upload was refused, with status {reply.status_code}.")
+
     def erase(self, person: str) -> None:
         self.ledger.erasing.add(person)
         reply = self._ask(self._reviewers[0], "DELETE", f"/people/{person}")
@@ -121,7 +137,7 @@ class Clients:
     def _ask(self, token: str, method: str, path: str, **options: Any) -> httpx2.Response:
         """Sent again until it is answered, as a careful client would. Status 0 is no answer."""
         deadline = time.monotonic() + PATIENCE_SECONDS
-        headers = {"Authorization": f"Bearer {token}"}
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
         while time.monotonic() < deadline:
             try:
                 reply = self._http.request(method, path, headers=headers, **options)

@@ -14,17 +14,19 @@ from benchmarks.faults.traffic import Traffic
 from bridge.targets.models import Cleanup, Target
 from learning.audit.actors import CLI
 from learning.audit.models import Entry
-from learning.conversations.models import Conversation
+from learning.conversations.models import Conversation, UploadChunk
 from learning.conversations.removal import delete_conversation
 from learning.ids import new_id
 from learning.jobs.models import Job, JobState
 from learning.people import directory
 from learning.people.export import models_that_are
-from learning.people.models import Person
+from learning.people.models import Person, Receipt
 from learning.privacy import Privacy
 from learning.review import audited, conf, decisions, proposing
 from learning.review.models import Cursor, Item
-from profiles.facts.jobs import EXTRACTOR
+from learning.study import jobs as study
+from learning.study import unread
+from profiles.facts.proposals import SOURCE
 
 
 def unfinished_jobs() -> QuerySet[Job]:
@@ -37,7 +39,8 @@ def unfinished_jobs() -> QuerySet[Job]:
 
 def is_settled() -> bool:
     waiting = unfinished_jobs(), Cleanup.objects.all(), Target.objects.filter(failures__gt=0)
-    return not any(rows.exists() for rows in waiting)
+    is_owed = any(receipt.outstanding for receipt in Receipt.objects.all())
+    return not (is_owed or any(rows.exists() for rows in waiting))
 
 
 def holdings(traffic: Traffic) -> Holdings:
@@ -48,8 +51,9 @@ def holdings(traffic: Traffic) -> Holdings:
     approved = Entry.objects.filter(action=audited.APPROVED.name)
     approvals = Counter(approved.values_list("item_ref", flat=True))
     read = Cursor.objects.filter(
-        conversation=OuterRef("pk"), extractor=EXTRACTOR, position=OuterRef("turn_count")
+        conversation=OuterRef("pk"), extractor=SOURCE, position=OuterRef("turn_count")
     )
+    unstudied = study.admitted(unread.among(unread.readable()))
     return Holdings(
         people=set(names.values()),
         rows={name: rows[pk] for name, pk in traffic.ids.items()},
@@ -57,7 +61,11 @@ def holdings(traffic: Traffic) -> Holdings:
             (names[row.person_id], row.source_id, [turn.text for turn in row.read_turns()])
             for row in Conversation.objects.all()
         ],
-        unread=[row.source_id for row in Conversation.objects.filter(~Exists(read))],
+        leftovers=[
+            *(entry for receipt in Receipt.objects.all() for entry in receipt.outstanding.values()),
+            *(f"the raw file of upload {row.upload_id}" for row in UploadChunk.objects.all()),
+        ],
+        unread=[row.source_id for row in [*Conversation.objects.filter(~Exists(read)), *unstudied]],
         items=[
             StoredItem(
                 item.pk,

@@ -81,6 +81,7 @@ def returned(ledger: Ledger, held: Holdings) -> Iterator[str]:
     for (person, place), text in held.files.items():
         if person in ledger.erased and (place, text) != (NOTES, OWN_TEXT):
             yield f"{place} still holds something of {person}"
+    yield from held.leftovers
     for person, sent in ledger.accepted:
         if sent > ledger.erased.get(person, math.inf):
             yield f"a write for {person} was accepted"

@@ -69,6 +69,8 @@ class Holdings:
     people: set[str] = field(default_factory=set)
     rows: dict[str, int] = field(default_factory=dict)
     conversations: list[tuple[str, str, list[str]]] = field(default_factory=list)
+    # What receipts still list as outstanding, and uploads whose raw file is still there.
+    leftovers: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     items: list[StoredItem] = field(default_factory=list)
     files: dict[tuple[str, str], str] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from random import Random
 
 from benchmarks.faults import inspecting
+from benchmarks.faults.erasures import Erasures
 from benchmarks.faults.injecting import Faults
 from benchmarks.faults.invariants import CONTEXT, violations
 from benchmarks.faults.races import RACES
@@ -24,10 +25,12 @@ def run(stage: Stage, options: Namespace) -> bool:
     seed = options.seed
     began, random, traffic = time.monotonic(), Random(seed), Traffic(stage, seed, options.pause)
     faults = Faults(traffic, Random(f"{seed} faults"))
-    available = faults.available()
+    erasures = Erasures(traffic, Random(f"{seed} erasures"))
+    available = faults.available() | erasures.available()
+    times = {"kill": options.kills, "forget": options.erasures}
     plan = [*RACES] * options.races
     for name in available:
-        plan += [name] * (options.kills if name.startswith("kill") else options.rounds)
+        plan += [name] * times.get(name.split()[0], options.rounds)
     random.shuffle(plan)
     done, good = Counter[str](), Counter[str]()
     with traffic.flowing():
@@ -43,11 +46,13 @@ def run(stage: Stage, options: Namespace) -> bool:
             print(f"{time.monotonic() - began:4.0f} s  {number}/{len(plan)}  {name}", flush=True)
     ended = time.monotonic()
     faults.finish_import()
+    erasures.finish_imports()
     settled = within(SETTLING_SECONDS, inspecting.is_settled, pause=1)
     for person in traffic.ids:
         traffic.clients.read_context(person)
 
     print(f"\nSeed {seed}. {ended - began:.0f} s, then {time.monotonic() - ended:.0f} s to settle.")
+    print(f"Faults: {sum(done[name] for name in available)}")
     for name in available:
         print(f"{name}: {done[name]} times, {good[name]} seen to hit work")
     for name in RACES:

@@ -23,6 +23,7 @@ SETTINGS = {
     "FACT_LIMIT": FACT_LIMIT,
     "JOB_LEASE_SECONDS": 9,
     "TARGET_CHECK_SECONDS": 5,
+    "MINING_DELAY_SECONDS": 2,
     "LLM_TIMEOUT": 2,
     "LLM_BACKOFF": 0.2,
     "LLM_REST": 2,
@@ -63,13 +64,31 @@ class Disk:
         return subprocess.run(command, capture_output=True).returncode == 0
 
 
+def notes_on(packet: str) -> dict[str, Any]:
+    """A study's answer, which takes each “I love …” for a fact."""
+    fact = {"kind": "fact", "scope": "everywhere", "stated": True}
+    loved = dict.fromkeys(re.findall(r"I love (Zq\w+)", packet))
+    return {"notes": [{**fact, "text": f"Loves {x}", "quotes": [f"I love {x}"]} for x in loved]}
+
+
 class Llm(ThreadingHTTPServer):
-    """It takes each “I love …” for a fact, and keeps its callers waiting while it is stalled."""
+    """It keeps its callers waiting while it is stalled, and those whose packet it is holding."""
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _LlmHandler)
         self.flowing, self.stalled, self.answered = threading.Event(), 0, 0
         self.flowing.set()
+        self.held: dict[str, tuple[threading.Event, threading.Event]] = {}
+
+    @contextmanager
+    def holding(self, mark: str) -> Iterator[tuple[threading.Event, threading.Event]]:
+        """Gives two events: a packet with this mark has come, and it may be answered."""
+        asked, answer = self.held[mark] = threading.Event(), threading.Event()
+        try:
+            yield asked, answer
+        finally:
+            answer.set()
+            del self.held[mark]
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A caller that timed out or was killed has closed its end."""
@@ -82,11 +101,12 @@ class _LlmHandler(BaseHTTPRequestHandler):
         asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.stalled += not self.server.flowing.is_set()
         self.server.flowing.wait()
-        notes = [
-            {"quote": said[0], "category": "taste", "key": said[1], "value": f"Loves {said[1]}"}
-            for said in re.finditer(r"I love (Zq\w+)", asked["messages"][-1]["content"])
-        ]
-        message = {"role": "assistant", "content": json.dumps({"items": notes})}
+        packet = asked["messages"][-1]["content"]
+        for mark, (came, answer) in list(self.server.held.items()):
+            if mark in packet:
+                came.set()
+                answer.wait()
+        message = {"role": "assistant", "content": json.dumps(notes_on(packet))}
         reply = json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode()
         self.send_response(200)
         self.send_header("Content-Type", "application/json")

@@ -13,7 +13,7 @@ from benchmarks.faults.invariants import NOTES
 from benchmarks.faults.ledger import OWN_TEXT, Sighting
 from benchmarks.faults.stage import Stage
 from bridge.targets.actions import add_target
-from learning.accounts import users
+from learning.accounts import links, users
 from learning.accounts.models import Role
 from learning.audit.actors import CLI
 from learning.people import directory
@@ -47,6 +47,9 @@ class Traffic:
         add_target(person=person, type="skills", location=str(folder / "skills"), actor=CLI)
         self.ids[name] = person.pk
         return name
+
+    def sign_in_link(self) -> str:
+        return links.new_link(users.get_user("first"))
 
     def folder_of(self, person: str) -> Path:
         return self.stage.targets.folder / person

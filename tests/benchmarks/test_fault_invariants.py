@@ -67,6 +67,7 @@ def test_a_sound_run_has_no_violations():
         ("half written", saw("some-skill", "---\nname: some-skill\n---\n1. Look")),
         ("half written", holds(files={("ada", NOTES): OWN_TEXT})),
         ("erased and back", holds(people={"ada", "bob"})),
+        ("erased and back", holds(leftovers=["the raw file of upload u1"])),
         ("erased and back", holds(rows={"bob": 1})),
         ("erased and back", holds(files={("bob", NOTES): FILE})),
         ("erased and back", lambda ledger, held: ledger.accepted.append(("bob", 21))),
