@@ -14,7 +14,6 @@ from typing import Any
 from benchmarks.harness import scratch
 from benchmarks.study import recordings
 from benchmarks.study.histories import History, answer, digest, inbox, packets, signoff
-from learning.llm.budget import likely_tokens
 
 VERDICTS = recordings.FOLDER / "verdicts.json"
 _INVENTED = {
@@ -99,10 +98,10 @@ def perfect(history: History) -> Counter[str]:
 
 
 def replay(reader: str, history: History) -> int:
-    """Gives the prompts' tokens."""
+    """Gives the prompts' tokens, at four characters each."""
     recorded, tokens = iter(recordings.load(reader, history)), 0
     for packet in packets():
-        tokens += likely_tokens(packet["prompt"] + json.dumps(packet["schema"]))
+        tokens += len(packet["prompt"] + json.dumps(packet["schema"])) // 4
         answer(packet, recordings.replayed(history, packet["prompt"], next(recorded, [])))
     return tokens
 

@@ -26,7 +26,7 @@ from learning.study import instruction_files
 from learning.study.kinds import Studied
 from learning.study.ledger import SOURCE
 from learning.study.likeness import Likeness
-from learning.study.models import InstructionFile, OpenPacket
+from learning.study.models import InstructionFile, KeptNote, OpenPacket
 from learning.study.sizes import tokens_of
 from learning.text.served import without_served
 
@@ -166,6 +166,8 @@ def give(*, person_id: str, project_id: str | None, document: Document, actor: A
 def remove(*, file: InstructionFile, actor: Actor) -> None:
     directory.lock(file.person_id)
     OpenPacket.objects.filter(person=file.person_id).delete()
+    here = Q(project=file.project_id) if file.project_id else Q()
+    KeptNote.objects.filter(here, person=file.person_id).update(told=False)
     REMOVED.record(actor, person=file.person_id)
     file.delete()
 

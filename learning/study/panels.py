@@ -18,7 +18,7 @@ from learning.study.ledger import SOURCE
 from learning.web.panels import panel
 
 # For an estimate before anything has been read. docs/benchmarks/study.md has the measure.
-USUAL_TOKENS = 1500
+USUAL_TOKENS = 1000
 
 
 def in_view(request: HttpRequest, viewer: Viewer) -> QuerySet[Conversation]:
@@ -34,7 +34,7 @@ def offer_for(request: HttpRequest, viewer: Viewer) -> dict[str, Any]:
         "configured": configured,
         "notice": configuration.notice(),
         "daily_tokens": configuration.daily_tokens(),
-        "language": "" if configured else status.language_notice(conversations),
+        "needs_model": "" if configured else status.language_notice(conversations),
         "usual_tokens": USUAL_TOKENS,
         "chosen": viewer.chosen_person(request),
     }

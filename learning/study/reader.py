@@ -80,7 +80,8 @@ def _take_one(note: Note, packet: Packet, verifier: Verifier, tally: Tally) -> O
     # Only the person's own words can change their mind.
     if about and note.change == "replaces" and typed:
         return tally.change(about, draft)
-    told = note.known.strip().lower() == INSTRUCTIONS and note.change == "none"
+    is_written = note.known.strip().lower() == INSTRUCTIONS and note.change == "none"
+    told = is_written and bool(tally.told.documents)
     outcome = tally.add(draft, stated=stated, about=about, told=told)
     if outcome.fate is not Fate.TOLD:
         _offer_to_pool(draft)

@@ -1,5 +1,6 @@
 """What a person keeps saying: requests that recur across conversations. It needs no LLM."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +35,10 @@ from learning.text.served import without_served
 DISMISSED = Action("study.dismissed", gettext_lazy("Dismissed a repeated request"))
 SOURCE = "study.repeats"
 
+_LEAD_IN = re.compile(
+    r"\A(?:(?:ok(?:ay)?|yeah|yes|hm+|also|and|now|so|please|let['’]?s)[\s,.]+)+", re.IGNORECASE
+)
+
 
 class _Sentence(NamedTuple):
     conversation: str
@@ -54,6 +59,12 @@ class Listed:
     @property
     def text(self) -> str:
         return " ".join(self.quotes[0].quote.split())
+
+    @property
+    def as_rule(self) -> str:
+        """The same words, without those that only led into them."""
+        text = _LEAD_IN.sub("", self.text) or self.text
+        return text[0].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
 
 
 def is_outdated(person: Person) -> bool:

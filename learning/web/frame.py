@@ -57,7 +57,7 @@ def navigation(viewer: Viewer, path: str) -> list[tuple[str, list[Link]]]:
         (
             "",
             link(_("Inbox"), "inbox", count=capped(inbox.waiting(items)))
-            + link(_("What you keep saying"), "repeats")
+            + link(_("Repeats"), "repeats")
             + link(_("Study"), "study")
             + link(_("Search"), "search"),
         ),

@@ -93,8 +93,9 @@ def _draft(lesson: Lesson, agent_id: str, scope: Scope) -> Draft:
         advice=tuple(sorted(lesson.advice)),
         negative=lesson.negative,
     )
-    # A wish is not served, so it yields to the rest in the inbox.
-    confidence = 0.3 if lesson.type is LessonType.WISH else min(0.9, 0.6 + 0.1 * count)
+    # A wish is not served, and guidance cures nothing, so they yield to the rest in the inbox.
+    is_minor = lesson.type in (LessonType.WISH, LessonType.GUIDANCE)
+    confidence = 0.3 if is_minor else min(0.9, 0.6 + 0.1 * count)
     return Draft(
         kind=KIND,
         payload=payload,

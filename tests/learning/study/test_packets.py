@@ -147,6 +147,12 @@ def test_nothing_is_proposed_that_the_agent_is_told(cli, history, study, web):
     assert "Keep build output out of git." in web.get("/study/").text
 
 
+def test_a_reader_cannot_blame_instructions_that_are_not_there(converse, study):
+    converse("short replies please")
+    study(note("Reply briefly.", "short replies please", known="instructions"))
+    assert inbox() == ["Reply briefly."]
+
+
 def test_the_opposite_of_an_instruction_is_proposed(cli, history, study, converse):
     cli.json("import", history, "--instructions", history.with_name("CLAUDE.md"))
     converse("we commit generated files now", project="shop")

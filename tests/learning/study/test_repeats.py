@@ -49,7 +49,8 @@ def test_words_alone_find_them_without_the_embedding_model(history, cli, monkeyp
 def test_one_key_makes_a_rule_with_the_quotes_as_its_evidence(history, cli, web, run_jobs):
     assert "Comparing" in web.get("/repeats/").text
     run_jobs()
-    assert "Said in 3 conversations" in web.get("/repeats/?waiting=1").text
+    page = web.get("/repeats/?waiting=1").text
+    assert "Said in 3 conversations" in page and ">Update the changelog" in page
     assert act(web, "adopt", text="x" * 600).status_code == 422
     assert "now a rule" in act(web, "adopt", text="Update the changelog.").text
     item = Item.objects.get()

@@ -109,4 +109,5 @@ def test_other_peoples_words_and_what_the_rules_cannot_read_give_nothing(say, tu
 def test_an_import_says_when_its_language_needs_a_model(cli, web, tmp_path, said, needs_model):
     (file := tmp_path / "chat.json").write_text(json.dumps([{"role": "user", "content": said}]))
     assert ("needs a model" in cli("import", file).stderr) == needs_model
-    assert ("needs a model" in web.get("/conversations/import/").text) == needs_model
+    for url in ("/conversations/import/", "/study/"):
+        assert ("needs a model" in web.get(url).text) == needs_model
