@@ -49,11 +49,13 @@ def ask(
     *,
     max_tokens: int = 1024,
     salvage: bool = False,
+    cut_short: bool = False,
     quick: bool = False,
 ) -> Answer[T]:
     """Ask for an ``output``, given the prompt's instructions and untrusted ``data``.
 
-    ``salvage`` accepts the sound entries of a list from a broken reply. ``quick`` is for when
+    ``salvage`` accepts the sound entries of a list from a broken reply. With ``cut_short`` that
+    also goes for one that ran out of room, which is not asked for again. ``quick`` is for when
     someone is waiting: one short attempt. Raises ``LlmError``. Hold no transaction across this.
     """
     try:
@@ -71,7 +73,13 @@ def ask(
     send, attempts = partial(budget.send, prompt.name, output), 1 if quick else None
     try:
         return client.complete(
-            endpoint, request, output, salvage=salvage, attempts=attempts, send=send
+            endpoint,
+            request,
+            output,
+            salvage=salvage,
+            cut_short=cut_short,
+            attempts=attempts,
+            send=send,
         )
     except (UnavailableError, RejectedError) as error:
         if not isinstance(error, BadRequestError):

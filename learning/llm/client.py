@@ -59,6 +59,7 @@ def complete(
     output: type[T],
     *,
     salvage: bool = False,
+    cut_short: bool = False,
     attempts: int | None = None,
     send: Send = transport.send,
 ) -> Answer[T]:
@@ -77,7 +78,7 @@ def complete(
         if parsed and parsed[1]:
             return Answer(parsed[0])
         if parsed and salvage:
-            if salvaged or not reply.cut_off:
+            if salvaged or cut_short or not reply.cut_off:
                 return Answer(parsed[0], whole=False)
             salvaged = Answer(parsed[0], whole=False)
         if reply.cut_off:

@@ -53,7 +53,10 @@ def release(*, conversations: QuerySet[Conversation], actor: Actor, again: bool 
         RELEASED.record(actor, conversations=agreed.conversations, tokens=agreed.tokens)
     for person_id in dict.fromkeys(conversation.person_id for conversation in chosen):
         lock(person_id)
-        jobs.read.enqueue(person_id, **({"now": True} if actor.is_person else {}))
+        if actor.is_person:
+            jobs.read.enqueue(person_id, now=True)
+        else:
+            jobs.read.enqueue(person_id)
     for conversation in chosen:
         jobs.let_through(conversation)
     Hold.objects.filter(conversation__in=conversations).delete()

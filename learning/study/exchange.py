@@ -81,7 +81,7 @@ def _still_open(person: Person, waiting: QuerySet[Conversation], size: Size) -> 
     """Not one that another reader has read in the meantime, or that is too large for this one."""
     for row in OpenPacket.objects.filter(person=person).order_by("created_at"):
         starts = {stretch.conversation: stretch.start for stretch in _unpacked(row).stretches}
-        now = dict(waiting.filter(pk__in=starts).values_list("pk", "read_to"))
+        now = {one.pk: unread.start_of(one) for one in waiting.filter(pk__in=starts)}
         if now == starts and row.body["size"] <= size.data:
             return row
     return None

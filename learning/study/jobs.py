@@ -45,18 +45,21 @@ def read(run: Job, *, now: bool = False) -> str | None:
     if person is None or not configuration.is_configured():
         return None
     Hold.objects.filter(run=run.pk).delete()
+    strict = configuration.is_strict()
     size, due = sizes.for_model(), _due(person, now)
     if (packet := reader.next_packet(person, due, size)) is None:
         _wake_when_quiet(person)
         return None
     try:
         with when_possible(run):
-            answer = ask(PROMPT, packet.data, Answer, max_tokens=size.reply, salvage=True)
+            answer = ask(
+                PROMPT, packet.data, Answer, max_tokens=size.reply, salvage=True, cut_short=strict
+            )
     except (UnusableReplyError, BadRequestError):
         _set_aside(person, packet, run)
         raise
     notes = answer.value.notes[:MOST_NOTES]
-    report = reader.take(person, packet, notes, strict=configuration.is_strict())
+    report = reader.take(person, packet, notes, strict=strict)
     if due.exists():
         read.enqueue(person.pk, **run.arguments)
     else:

@@ -87,7 +87,7 @@ def _conversations(
     excerpts = Excerpts(longest=room // 3)
     shown, stretches, read = [], list[Stretch](), dict[str, list[Turn]]()
     for conversation in waiting[:_MOST_CONVERSATIONS]:
-        start = conversation.read_to  # type: ignore[attr-defined]
+        start = unread.start_of(conversation)
         turns = conversation.read_turns(start)
         entry: dict[str, Any] = {"on": conversation.started_at.date().isoformat(), "lines": []}
         count, room = 0, room - tokens_of(entry)

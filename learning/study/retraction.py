@@ -32,6 +32,10 @@ class RetractionKind(kinds.Kind[Retraction]):
     card_template = "study/retraction.html"
     quotes_person = True
 
+    @property
+    def is_personal(self) -> bool:
+        return False
+
     def text(self, payload: Retraction) -> str:
         return gettext("Retire what you took back")
 

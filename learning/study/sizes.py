@@ -13,6 +13,8 @@ from learning.study import conf
 from learning.study.answers import PROMPT, Answer
 
 _LONGEST_REPLY = 8000
+# A small model writes notes until it is stopped.
+_STRICT_REPLY = 600
 # Code and names take more tokens than prose of their length.
 _MARGIN = 0.8
 _SMALLEST_DATA = 400
@@ -47,7 +49,7 @@ def for_agent(most: int | None = None) -> Size:
 
 def for_model() -> Size:
     context, size = configuration.context_tokens(), for_agent()
-    reply = min(context // 4, _LONGEST_REPLY)
+    reply = min(context // 4, _STRICT_REPLY if configuration.is_strict() else _LONGEST_REPLY)
     data = int((context - reply - size.prompt) * _MARGIN)
     if data < _SMALLEST_DATA:
         raise SetupError(

@@ -61,6 +61,11 @@ def among(conversations: QuerySet[Conversation], again: bool = False) -> QuerySe
     )
 
 
+def start_of(conversation: Conversation) -> int:
+    """The first unread turn of a conversation that came from ``among``."""
+    return int(vars(conversation)["read_to"])
+
+
 def advance(person_id: str, stretches: Iterable[Stretch]) -> None:
     """Call this under the person's lock."""
     ends = {stretch.conversation: stretch.end for stretch in stretches}

@@ -25,8 +25,10 @@ from profiles.facts.proposals import SOURCE, propose_from
 from profiles.statements import classifier
 from profiles.statements.extract import Reader
 
+EXTRACTOR = SOURCE
 
-@extractor(SOURCE, _("Find facts and preferences"), Loop.PROFILE)
+
+@extractor(EXTRACTOR, _("Find facts and preferences"), Loop.PROFILE)
 def read_conversation(reading: Reading) -> str:
     if not reading.is_spoken:
         return gettext("Not read: a script wrote these prompts.")
@@ -64,7 +66,7 @@ def await_model(run: Job) -> None:
         wait = timedelta(seconds=embeddings.RETRY_SECONDS())
         raise NotYetError(_without_model(str(error)), wait) from error
     read_to_the_end = Cursor.objects.filter(
-        conversation=OuterRef("pk"), extractor=SOURCE, position__gte=OuterRef("turn_count")
+        conversation=OuterRef("pk"), extractor=EXTRACTOR, position__gte=OuterRef("turn_count")
     )
     unread = Conversation.objects.filter(
         ~Exists(read_to_the_end), SPOKEN, agent__learns_profile=True

@@ -32,14 +32,18 @@ def propose_procedure(
     procedure: Procedure,
     project: Project | None,
     agent_id: str | None,
+    text: str = "",
     source: str = SOURCE,
 ) -> Item | None:
-    """The item that now stands for the procedure. Raises ``ConflictError`` at the limit."""
+    """The item that now stands for the procedure. Raises ``ConflictError`` at the limit.
+
+    ``text`` is a ``SKILL.md`` to use in place of the one that is written from the steps.
+    """
     scope = Scope(project_id=project.pk if project else None)
     lookup = _lookup(person, scope, procedure.names)
     if ErasedSkill.objects.filter(person=person, lookup=lookup).exists():
         return None
-    text = writing.write(procedure, project.name if project else "")
+    text = text or writing.write(procedure, project.name if project else "")
     citations = [Citation(turn) for _conversation, turn in procedure.evidence[-_MAX_CITATIONS:]]
     nearby = skills_in(person, scope)
     if twin := next((item for item in nearby if _stands_for(item, procedure)), None):

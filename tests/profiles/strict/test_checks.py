@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from learning.review.models import Item
@@ -53,3 +55,12 @@ def test_translated_or_cut_wording_gives_way_to_the_persons(kept, text, quote, v
 def test_a_short_answer_is_read_with_its_question(kept):
     turns = [reply("Sure. Where do you live?"), "Lisbon"]
     assert kept(turns, "Lisbon", "Lives in Lisbon") == [("Lisbon", "Lives in Lisbon")]
+
+
+def test_a_small_model_that_runs_on_is_not_given_more_room(llm, converse, run_jobs, monkeypatch):
+    monkeypatch.setenv("SIGNOFF_LLM_STRICT", "true")
+    whole = json.dumps({"notes": [note("Mora em Braga", "Moro em Braga", kind="fact")] * 2})
+    llm.say(whole[:-40], finish="length")
+    converse("Moro em Braga.")
+    run_jobs()
+    assert (len(llm.requests), Item.objects.get().head.text) == (1, "Mora em Braga")
