@@ -105,7 +105,7 @@ def lint_methodologies(person: PersonName = ME, as_json: AsJson = False) -> None
         for each in complaints
         for line in (
             f"{each.fault.label}. {each.reason}",
-            *(f"  {item.pk}  {item.head.title}" for item in each.items),
+            *(f"  {item.pk}  {item.current.title}" for item in each.items),
         )
     ]
     show(shapes, "\n".join(lines) or "No faults found.", as_json)
