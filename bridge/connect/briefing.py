@@ -33,7 +33,7 @@ from learning.errors import ForbiddenError
 from learning.jobs import schedules
 from learning.jobs.models import Job
 from learning.jobs.queue import job
-from learning.memories.origins import files_holding
+from learning.memories.origins import files_holding, written_by
 from learning.people.models import Person
 from learning.review import inbox
 from learning.review.models import Item, Revision
@@ -126,6 +126,7 @@ def _in_files(
             tags.add(tag_of(item.pk))
     deleted = Delivery.objects.filter(person=person, target__type=host.name, state=State.DELETED)
     tags.update(map(tag_of, deleted.values_list("item_ref", flat=True)))
+    tags.update(map(tag_of, written_by(host.name, person.pk)))
     return tags.union(*map(tags_in, host.lists(folder)))
 
 

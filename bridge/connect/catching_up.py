@@ -5,6 +5,7 @@ import time
 from bridge.connect.hook_access import state_folder_of
 from bridge.connect.models import Connection
 from bridge.connect.watching import read_soon, watch
+from bridge.notebooks.reader import watch_all
 from bridge.targets.jobs import check
 
 _MEMOS_KEPT_SECONDS = 7 * 86_400
@@ -13,6 +14,7 @@ _MEMOS_KEPT_SECONDS = 7 * 86_400
 def request_everything() -> None:
     check.enqueue(None)
     watch.enqueue(None)
+    watch_all.enqueue(None)
     for connection in Connection.objects.select_related("person", "agent"):
         person, agent, state = connection.person, connection.agent, state_folder_of(connection)
         read_soon(person=person, agent=agent)

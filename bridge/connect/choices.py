@@ -11,6 +11,8 @@ class Choices:
     study: bool = False
     #: With ``study``: every project, and not only the one that the agent is working in.
     study_all: bool = False
+    #: Bring what the host writes in its own memory to the inbox.
+    memories: bool = False
 
     @property
     def scopes(self) -> list[str]:

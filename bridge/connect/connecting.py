@@ -16,6 +16,8 @@ from bridge.connect.models import Connection
 from bridge.connect.settings import Addition
 from bridge.connect.settings.files import Rewrite, plan_rewrite
 from bridge.connect.watching import request_reading
+from bridge.notebooks import watches
+from bridge.notebooks.hosts import notebook_of
 from bridge.targets import actions, cleanup
 from bridge.targets.locks import files_lock
 from bridge.targets.models import MadePaths
@@ -61,6 +63,11 @@ class Plan:
         return [Path(place).relative_to(root).as_posix() for place in places]
 
     @property
+    def memories(self) -> list[Path]:
+        """The files that the host writes for itself, which may be watched."""
+        return watches.places(self.host.name)
+
+    @property
     def places(self) -> list[str]:
         return [place for destination in self.destinations for place in destination.places()]
 
@@ -92,7 +99,12 @@ def plan_connection(
     ]
     person = directory.find_person(identifier)
     connection = connection_of(person, host)
-    choices = replace(Choices(**(connection.options if connection else {})), **(chosen or {}))
+    choices = Choices(**(connection.options if connection else {}))
+    # A memory can also be watched with no connection, so its watch is what counts.
+    choices = replace(choices, memories=watches.is_watched(person, host.name))
+    choices = replace(choices, **(chosen or {}))
+    if choices.memories:
+        notebook_of(host.name)
     rewrites = _rewrites(host, identifier, connection.additions if connection else {}, choices)
     history = history_of(host.name)
     if watch is None:
@@ -149,6 +161,8 @@ def connect(*, plan: Plan, actor: Actor) -> Connection:
         repositories.look_back(person)
         CONNECTED.record(actor, person=person.pk, agent=agent.pk, watched=bool(plan.history_folder))
         request_reading(Connection.objects.filter(pk=connection.pk))
+        choose = watches.watch if plan.choices.memories else watches.stop
+        choose(person=person, host=plan.host.name, actor=actor)
     if not plan.choices.repositories:
         for target in (t for t in connection.targets.all() if t.options.get("private")):
             actions.remove_target(target=target, actor=actor)
@@ -177,6 +191,7 @@ def disconnect(*, connection: Connection, actor: Actor, force: bool = False) -> 
             left.append(target.error)
     with transaction.atomic():
         revoke(connection, actor)
+        watches.stop(person=connection.person, host=connection.host, actor=actor)
         DISCONNECTED.record(actor, person=connection.person_id, agent=connection.agent_id)
         connection.delete()
     return left

@@ -93,6 +93,7 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
         return render(request, "connect/plan.html", context | {"error": error}, status=422)
     context |= {
         "plan": plan,
+        "memories": [short(str(place)) for place in plan.memories],
         "places": [short(place) for place in plan.places],
         "watched": short(str(history.folder)) if (history := history_of(host.name)) else "",
         "repositories": [short(str(root)) for root in plan.repositories],

@@ -32,6 +32,7 @@ _OFFERS = {
     "search": "Let {host} search your past conversations?",
     "study": "Add the signoff-study skill, with which {host} reads your conversations in the "
     "current project and proposes what to remember?",
+    "memories": "Watch what {host} writes in its own memory, and bring each entry to the inbox?",
 }
 
 
@@ -58,11 +59,14 @@ def connect(
     search: Annotated[bool | None, _switch("search", "Let it search past conversations.")] = None,
     study: Annotated[bool | None, _switch("study", "Let it study the current project.")] = None,
     study_all: Annotated[bool | None, _switch("study-all", "Let it study every project.")] = None,
+    memories: Annotated[
+        bool | None, _switch("memories", "Review what it writes in its own memory.")
+    ] = None,
 ) -> None:
     """Deliver to an agent, give it the MCP server, and learn from its history."""
     found = host_named(host)
     given = {"repositories": repositories, "search": search, "study_all": study_all}
-    given["study"] = study_all or study
+    given |= {"study": study_all or study, "memories": memories}
     chosen = {name: value for name, value in given.items() if value is not None}
 
     def planned() -> connecting.Plan:
@@ -97,7 +101,8 @@ def connect(
 
 
 def _unanswered(plan: connecting.Plan, chosen: dict[str, bool]) -> list[str]:
-    return [name for name in _OFFERS if name not in chosen and not getattr(plan.choices, name)]
+    offers = [name for name in _OFFERS if name != "memories" or plan.memories]
+    return [name for name in offers if name not in chosen and not getattr(plan.choices, name)]
 
 
 @command("disconnect")
@@ -135,6 +140,7 @@ def _shape(plan: connecting.Plan) -> dict[str, Any]:
         "in_each_repository": plan.in_each_repository if plan.choices.repositories else [],
         "repositories": list(map(str, plan.repositories)),
         "scopes": plan.choices.scopes,
+        "memories": list(map(str, plan.memories)) if plan.choices.memories else [],
         "notes": plan.notes,
     }
 
@@ -155,4 +161,7 @@ def _described(plan: connecting.Plan) -> str:
             lines += [f"  + {line.text}" for line in rewrite.lines]
     if plan.history_folder:
         lines += [f"The conversations in {plan.history_folder} will be read, now and as they grow."]
+    if plan.choices.memories:
+        lines += ["Its own memory will be read, and each new entry brought to the inbox:"]
+        lines += [f"  {place}" for place in plan.memories]
     return "\n".join(lines + plan.notes)

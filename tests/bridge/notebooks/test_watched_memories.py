@@ -236,3 +236,24 @@ def test_an_entry_that_the_person_has_said_too_stays_when_the_agent_drops_it(hom
     home.run_jobs()
     home.write(".hermes/memories/USER.md", "")
     assert home.inbox() == ["Lives in Lisbon."]
+
+
+def test_connecting_watches_only_when_asked_to_and_disconnecting_stops(home, cli):
+    assert cli.json("connect", "hermes", "--yes")["memories"] == []
+    assert not watches.is_watched(home.person, "hermes")
+    assert (
+        str(home.path / HERMES) in cli.json("connect", "hermes", "--memories", "--yes")["memories"]
+    )
+    cli.json("connect", "hermes", "--yes")
+    assert watches.is_watched(home.person, "hermes")
+    cli.json("disconnect", "hermes")
+    assert not watches.is_watched(home.person, "hermes")
+    assert "It watches: claude-code" in cli("connect", "gemini-cli", "--memories", "--yes").output
+
+
+def test_the_connect_page_asks_before_it_watches(home, web):
+    assert 'name="memories">' in web.get("/agents/hosts/hermes/").text
+    web.post("/agents/hosts/hermes/", {"choices": "", "memories": "on"})
+    assert watches.is_watched(home.person, "hermes")
+    web.post("/agents/hosts/hermes/", {"choices": ""})
+    assert not watches.is_watched(home.person, "hermes")
