@@ -56,8 +56,9 @@ def all_unwanted(
     if person is None:
         return None
     taken = Removal.objects.filter(person=person).select_related("item").order_by("-created_at")
-    rows = [*removals.unwanted(person.pk)[:_SHOWN], *taken[:_SHOWN]]
-    offers = [offer(viewer, item) for item in dict.fromkeys(row.item for row in rows)]
+    items = [entry.item for entry in removals.unwanted(person.pk)[:_SHOWN]]
+    items += [removal.item for removal in taken[:_SHOWN]]
+    offers = [offer(viewer, item) for item in dict.fromkeys(items)]
     return {"offers": offers} if any(offers) else None
 
 
