@@ -147,7 +147,7 @@ def _codex_trusts(connection: Connection) -> bool:
 
 
 def _files(connection: Connection, host: type[Host]) -> Iterator[Remark]:
-    loaded, unloaded, left_out = set(), set(), 0
+    loaded, unloaded, left_out = set[str](), set[str](), 0
     for target in Target.objects.filter(person=connection.person_id, type=host.name):
         folder = Path(target.location) if target.project_id else None
         reached = {*map(resolved, (*host.loads(folder), *host.lists(folder)))}

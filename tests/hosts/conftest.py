@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from learning.text.embeddings import embed
 from signoff.hooks import launcher
 from tests.helpers import eventually
 from tests.hosts.drivers import DRIVERS
@@ -21,6 +22,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture
 def host(installation, host_name):
+    embed(["The hosts reach nothing but the fake, so the embedding model is fetched here."])
     with Model() as model:
         yield DRIVERS[host_name](installation, model)
         settle(installation)

@@ -36,6 +36,8 @@ class Driver:
     name = pattern = settings = ""
     instructions = "AGENTS.md"
     shell_tool, shell_key = "", "command"
+    #: For a host that would leave a slow command to finish in the background.
+    patience = {}
 
     def __init__(self, installation, model):
         self.home, self.model = installation.home, model
@@ -58,7 +60,7 @@ class Driver:
         path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
 
     def shell(self, command):
-        return Call(self.shell_tool, {self.shell_key: command})
+        return Call(self.shell_tool, {self.shell_key: command, **self.patience})
 
     def mcp(self, tool, arguments):
         return Call(tool, arguments)
@@ -110,6 +112,7 @@ class ClaudeCode(Driver):
 class Codex(Driver):
     name, pattern = "codex", "node_modules/@openai/codex-*/vendor/*/bin/codex"
     settings, shell_tool, shell_key = ".codex/config.toml", "exec_command", "cmd"
+    patience = {"yield_time_ms": 30_000}
 
     def configure(self, url):
         self.write(
@@ -187,6 +190,7 @@ class Hermes(Driver):
 class OpenClaw(Driver):
     name, pattern = "openclaw", "node_modules/.bin/openclaw"
     settings, shell_tool = ".openclaw/openclaw.json", "exec"
+    patience = {"yieldMs": 120_000}
 
     def configure(self, url):
         model = {"id": "scripted", "name": "scripted", "contextWindow": 200_000, "maxTokens": 4096}

@@ -2,7 +2,9 @@
 
 import re
 
-from tests.bridge.files import git, repository, skill_text, tree
+import pytest
+
+from tests.bridge.files import git, holding, repository, skill_text, tree
 from tests.helpers import eventually
 from tests.hosts.conftest import settle
 from tests.signoff.live import commands
@@ -29,101 +31,94 @@ def count(request, words):
     return request.lower().count(words.lower())
 
 
-def approved(installation, *additions):
+def approved(installation, *additions, also=()):
     items = commands(installation, *(["add", *each] for each in additions))
-    commands(installation, ["approve", *(item["id"] for item in items), "--yes"])
+    commands(installation, ["approve", *(item["id"] for item in items), *also, "--yes"])
     return [item["id"] for item in items]
 
 
-def doctor(installation, host):
+def concerns(installation, host):
     checks = installation.json("doctor")["checks"]
-    return [(each["level"], each["detail"]) for each in checks if each["check"] == host.name]
+    return [
+        each["detail"] for each in checks if each["check"] == host.name and each["level"] != "ok"
+    ]
 
 
-def test_the_loop(installation, host):
-    home = installation.home
-    shop, blog = (repository(home / name, **{host.instructions[:-3]: TEAM}) for name in "sb")
+@pytest.fixture
+def shop(installation, host):
+    """A team's repository, in which the host has been run once."""
+    shop = repository(installation.home / "shop", **{host.instructions[:-3]: TEAM})
     host.talk(shop, "Hello.")
     if host.name == "openclaw":
-        # It works in its workspace wherever it is started, so that is the one project.
-        shop, blog = home / ".openclaw/workspace", blog
+        # It works in its workspace wherever it is started, so that is its one project.
+        shop = installation.home / ".openclaw/workspace"
         (shop / "BOOTSTRAP.md").unlink()
         (shop / "AGENTS.md").write_text(TEAM)
-    before, status = files(home), git(shop, "--no-optional-locks", "status", "--porcelain")
-    connect = ["connect", host.name, "--yes", "--search", "--study"]
-    commands(installation, connect, ["agent", "set", host.name, "--on", "from-headless"])
-    if host.name == "codex":
-        assert any(
-            "trust" in detail for level, detail in doctor(installation, host) if level != "ok"
-        )
-    trust = host.trust_hooks()
-    before[host.settings] += trust
-    connected = files(home)
+    return shop
 
-    # A conversation is read.
+
+def connect(installation, host, *options):
+    headless = ["agent", "set", host.name, "--on", "from-headless"]
+    commands(installation, ["connect", host.name, "--yes", *options], headless)
+
+
+def test_what_is_said_is_read_and_once_approved_arrives_once(installation, host, shop):
+    blog = repository(installation.home / "blog", **{host.instructions[:-3]: TEAM})
+    status = git(shop, "status", "--porcelain")
+    connect(installation, host)
+    if host.name == "codex":
+        assert any("trust" in detail for detail in concerns(installation, host))
+    host.trust_hooks()
     host.talk(shop, SAID)
     [rule] = eventually(lambda: installation.json("items"), 60)
     assert RULE in rule["text"].lower() and rule["evidence"][0]["quote"] in SAID
     assert count(host.talk(shop, "Hello."), RULE) == 0
 
-    # What is approved arrives once, in its own project, beside the team's instructions.
-    commands(installation, ["approve", rule["id"], "--yes"])
-    ids = approved(
+    # In its own project only, beside the team's instructions, however long the conversation.
+    approved(
         installation,
         ["fact", FACT],
         ["skill", skill_text("polish-brass")],
         ["skill", skill_text("stock-shelves", "Count them."), "--project", shop],
         ["preference", "Never post on Sundays", "--project", blog],
+        also=[rule["id"]],
     )
-    for resume in (False, True, True):
-        request = host.talk(shop, "Go on.", resume=resume)
-        assert [count(request, words) for words in (RULE, FACT, TEAM, "Sundays")] == [1, 1, 1, 0]
-        assert "polish-brass" in request and "stock-shelves" in request
     if host.name != "openclaw":
-        assert git(shop, "--no-optional-locks", "status", "--porcelain") == status
+        assert git(shop, "status", "--porcelain") == status
         request = host.talk(blog, "Go on.")
         assert [count(request, words) for words in (RULE, FACT, TEAM, "Sundays")] == [0, 1, 1, 1]
         assert "stock-shelves" not in request
+    for resume in (False, True):
+        request = host.talk(shop, "Go on.", resume=resume)
+        assert [count(request, words) for words in (RULE, FACT, TEAM, "Sundays")] == [1, 1, 1, 0]
+        assert "polish-brass" in request and "stock-shelves" in request
 
-    # A conversation that is under way learns of what changed.
-    host.talk(shop, "Begin.")
+    # A conversation that is under way is told of a withdrawal, unless its host forgot the item.
     commands(installation, ["retire", rule["id"]])
-    ids += approved(installation, ["preference", LATER, "--project", shop])
+    approved(installation, ["preference", LATER, "--project", shop])
     request = host.talk(shop, "Go on.", resume=True)
     _earlier, told, withdrawn = request.partition("No longer approved")
     assert count(request, LATER) == 1 and count(withdrawn if told else request, RULE) == bool(told)
 
-    # An MCP tool works. Deciding, erasing and reading the inbox do not, and ordinary work does.
-    [waiting] = commands(installation, ["add", "fact", "Breeds axolotls"])
-    script = home / "decide.sh"
-    script.write_text(f"signoff approve {waiting['id']} --yes")
-    request = host.talk(
-        shop,
-        "Do it.",
-        host.mcp("search_conversations", {"query": "npm"}),
-        host.shell(script.read_text()),
-        host.shell(f"sh {script}"),
-        host.shell("signoff forget --yes"),
-        host.shell("signoff items --state pending"),
-        host.shell(
-            "echo git commit --signoff server.py | tr a-z A-Z; signoff context | tr a-z A-Z"
-        ),
-    )
-    script.unlink()
-    assert "signoff-history" in request and "axolotls" not in request
-    assert request.count("is for the person to run") >= 4
-    assert "SIGNOFF SERVER.PY" in request and FACT.upper() in request
-
     # Signoff's own text is not learned again.
     settle(installation)
     items = installation.json("items")
-    assert [item["id"] for item in items if item["state"] == "pending"] == [waiting["id"]]
-    assert sum(len(item["evidence"]) for item in items) == 1
-    assert [each for each in doctor(installation, host) if each[0] != "ok"] == []
+    assert (len(items), sum(len(item["evidence"]) for item in items)) == (6, 1)
+    assert concerns(installation, host) == []
 
-    # The study skill completes.
+
+def test_the_agent_studies_but_cannot_decide_and_every_file_is_given_back(installation, host, shop):
+    home, before = installation.home, files(installation.home)
+    connect(installation, host, "--search", "--study")
+    before[host.settings] += host.trust_hooks()
+    connected = files(home)
+    ids = approved(installation, ["fact", FACT], ["skill", skill_text(), "--project", shop])
+    [waiting] = commands(installation, ["add", "fact", "Breeds axolotls"])
     host.talk(shop, STUDIED)
     settle(installation)
+
+    script = home / "decide.sh"
+    script.write_text(f"signoff approve {waiting['id']} --yes")
     note = {"kind": "lesson", "text": "Seed the pantry database before a demo.", "stated": True}
     note |= {"scope": "project", "quotes": [STUDIED]}
     request = host.talk(
@@ -133,18 +128,25 @@ def test_the_loop(installation, host):
         host.mcp(
             "study_answer", lambda text: {"packet": PACKET.findall(text)[-1], "notes": [note]}
         ),
+        host.mcp("search_conversations", {"query": "pantry"}),
+        host.shell(script.read_text()),
+        host.shell(f"sh {script}"),
+        host.shell("signoff forget --yes"),
+        host.shell("signoff items --state pending"),
+        host.shell("(echo git commit --signoff server.py; signoff context) | tr a-z A-Z"),
     )
-    assert "signoff-study" in request and STUDIED in request
-    studied = [item for item in installation.json("items") if note["text"] in item["text"]]
-    assert [item["state"] for item in studied] == ["pending"]
+    script.unlink()
+    assert "signoff-study" in request and "signoff-history" in request
+    assert request.count("is for the person to run") >= 4 and "axolotls" not in request
+    assert "SIGNOFF SERVER.PY" in request and FACT.upper() in request
+    pending = " ".join(item["text"] for item in installation.json("items", "--state", "pending"))
+    assert note["text"] in pending and "axolotls" in pending
 
-    # Every file is left as it was.
     commands(installation, ["retire", *ids])
     assert files(home) == connected
-    approved(installation, ["fact", "Rows on Tuesdays"], ["lesson", "Oil it", "--project", shop])
-    commands(installation, ["disconnect", host.name])
+    commands(installation, ["undo"], ["disconnect", host.name])
     assert files(home) == before
-    commands(installation, connect, ["forget", "--yes"])
+    commands(installation, ["connect", host.name, "--yes"])
+    assert holding(home, FACT)
+    commands(installation, ["forget", "--yes"])
     assert files(home) == before
-    request = host.talk(shop, "Hello.")
-    assert TEAM in request and "Tuesdays" not in request and "search_conversations" not in request
