@@ -7,7 +7,6 @@ from learning.people.models import Loop
 from learning.review import kinds
 from learning.study.answers import Note
 from learning.study.kinds import Studied
-from scenarios import requests
 from scenarios.centres import Recognised, Texts
 from scenarios.scenario import Scenario, slug
 
@@ -65,13 +64,9 @@ class ScenarioKind(kinds.Kind[Scenario], Recognised, Studied):
     def from_note(self, note: Note) -> Scenario:
         if not note.steps:
             return self.parse(note.text)
-        examples = [wording for quote in note.quotes if (wording := requests.gist(quote))]
-        return Scenario(
-            id=slug(note.title) if note.title else "",
-            description=note.text,
-            playbook=note.steps,
-            examples=examples,
-        )
+        # No examples: a quote in the text would outlive the erasure of its conversation.
+        name = slug(note.title) if note.title else ""
+        return Scenario(id=name, description=note.text, playbook=note.steps)
 
     def edited(self, payload: Scenario, text: str) -> Scenario:
         return Scenario.from_text(text, payload)

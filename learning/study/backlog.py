@@ -45,7 +45,9 @@ def is_small(estimated: Estimate) -> bool:
 def release(*, conversations: QuerySet[Conversation], actor: Actor, again: bool = False) -> None:
     """A person who calls this has seen the estimate, and the notice if the reader is a command."""
     if again:
-        Cursor.objects.filter(conversation__in=conversations, extractor=unread.CURSOR).delete()
+        Cursor.objects.filter(
+            conversation__in=conversations, extractor__in=(unread.CURSOR, unread.SKIPPED)
+        ).delete()
     chosen = list(unread.among(conversations).order_by("person"))
     if actor.is_person:
         agreed = estimate(conversations)
@@ -69,6 +71,9 @@ def skip(*, conversations: QuerySet[Conversation], actor: Actor) -> None:
     for conversation in chosen:
         lock(conversation.person_id)
         Hold.objects.filter(conversation=conversation).delete()
+        Cursor.objects.get_or_create(
+            conversation=conversation, extractor=unread.SKIPPED, person_id=conversation.person_id
+        )
         unread.advance(
             conversation.person_id, [Stretch(conversation.pk, 0, conversation.turn_count)]
         )

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from learning.audit.actors import Actor
 from learning.audit.log import Action
 from learning.conversations.models import Conversation
-from learning.errors import NotFoundError
+from learning.errors import InvalidError, NotFoundError
 from learning.people import directory
 from learning.people.models import Person
 from learning.study import answers, reader, unread
@@ -26,11 +26,11 @@ ANSWERED = Action("study.answered", gettext_lazy("Answered a packet"))
 
 def fetch(*, person: Person, project_id: str | None, size: Size, actor: Actor) -> dict[str, Any]:
     """The same until it is answered. ``left`` is an estimate, and counts this one."""
-    waiting = unread.of(person, project_id)
+    waiting, confined = unread.of(person, project_id), project_id is not None
     # Built under the lock: an erasure meanwhile would leave erased words in what is stored.
     with transaction.atomic():
         directory.lock(person.pk)
-        row = _still_open(person, waiting, size) or _open(person, waiting, size)
+        row = _still_open(person, waiting, size, confined) or _open(person, waiting, size, confined)
         if row is None:
             return {"packet": None}
         row.body["within"] = project_id
@@ -55,6 +55,10 @@ def find(pk: str, among: QuerySet[OpenPacket]) -> OpenPacket:
 def answer(*, packet: OpenPacket, given: object, size: Size, actor: Actor) -> dict[str, Any]:
     """Whatever the answer says, all that it can do is propose."""
     notes, malformed = answers.read(given)
+    if malformed and not notes:
+        raise InvalidError(
+            _("No note could be read, so the packet is still open. %s") % malformed[0].reason
+        )
     report = reader.take(packet.person, _unpacked(packet), notes, strict=False)
     dropped = [*report.dropped, *malformed]
     with transaction.atomic():
@@ -66,23 +70,30 @@ def answer(*, packet: OpenPacket, given: object, size: Size, actor: Actor) -> di
         "left": unread.estimate(unread.of(packet.person, packet.body["within"]), size).packets,
         "proposed": dict(report.proposed),
         "waiting": report.waiting,
+        "withdrawn": report.withdrawn,
     }
 
 
-def _open(person: Person, waiting: QuerySet[Conversation], size: Size) -> OpenPacket | None:
-    if (packet := reader.next_packet(person, waiting, size)) is None:
+def _open(
+    person: Person, waiting: QuerySet[Conversation], size: Size, confined: bool
+) -> OpenPacket | None:
+    if (packet := reader.next_packet(person, waiting, size, confined=confined)) is None:
         return None
     OpenPacket.objects.filter(person=person, project=packet.project_id).delete()
     body = {**asdict(packet), "stretches": list(map(list, packet.stretches)), "size": size.data}
-    return OpenPacket(person=person, project_id=packet.project_id, body=body)
+    return OpenPacket(
+        person=person, project_id=packet.project_id, body=body | {"confined": confined}
+    )
 
 
-def _still_open(person: Person, waiting: QuerySet[Conversation], size: Size) -> OpenPacket | None:
-    """Not one that another reader has read in the meantime, or that is too large for this one."""
+def _still_open(
+    person: Person, waiting: QuerySet[Conversation], size: Size, confined: bool
+) -> OpenPacket | None:
+    """Not one that another reader has read in the meantime, or that holds too much for this one."""
     for row in OpenPacket.objects.filter(person=person).order_by("created_at"):
         starts = {stretch.conversation: stretch.start for stretch in _unpacked(row).stretches}
         now = {one.pk: unread.start_of(one) for one in waiting.filter(pk__in=starts)}
-        if now == starts and row.body["size"] <= size.data:
+        if now == starts and row.body["size"] <= size.data and row.body["confined"] >= confined:
             return row
     return None
 

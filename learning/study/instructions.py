@@ -1,7 +1,7 @@
 """What a person's agent is told already, in one project: from files here, or given by hand."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,7 @@ from learning.conversations.models import Conversation
 from learning.errors import InvalidError
 from learning.llm.budget import likely_tokens
 from learning.memories.readers import markdown
-from learning.people import directory
+from learning.people import directory, keys
 from learning.people.models import ME, Person
 from learning.review.kinds import kind_named
 from learning.safety.secrets import mask
@@ -71,6 +71,14 @@ class Told:
     @cached_property
     def text(self) -> str:
         return "\n".join(document.text for document in self.documents)
+
+    @cached_property
+    def digest(self) -> str:
+        return keys.key_of(self._person_id).digest("told", self.text)
+
+    def has_changed_since(self, row: object) -> bool:
+        """Whether this is a note that they held once, and may no longer."""
+        return isinstance(row, KeptNote) and row.told and row.told_by != self.digest
 
     def holds(self, kind: str, payload: BaseModel, source: str, likeness: Likeness) -> bool:
         """Only where the wording leaves no doubt. A model tells the rest."""
@@ -150,14 +158,17 @@ def read_file(path: Path) -> Document:
 
 
 @transaction.atomic
-def give(*, person_id: str, project_id: str | None, document: Document, actor: Actor) -> None:
-    """It takes the place of an earlier file of that name, unless that is another skill."""
+def give(
+    *, person_id: str, project_id: str | None, documents: Sequence[Document], actor: Actor
+) -> None:
+    """They take the place of earlier files of their names, unless those are other skills."""
     directory.lock(person_id)
-    rows = InstructionFile.objects.filter(person=person_id, project=project_id)
-    for row in rows:
-        if _identity(Document(row.name, row.text)) == _identity(document):
+    place = {"person_id": person_id, "project_id": project_id}
+    for row in InstructionFile.objects.filter(**place):
+        if _identity(Document(row.name, row.text)) in map(_identity, documents):
             row.delete()
-    rows.create(person_id=person_id, project_id=project_id, name=document.name, text=document.text)
+    for document in documents:
+        InstructionFile.objects.create(**place, name=document.name, text=document.text)
     OpenPacket.objects.filter(person=person_id).delete()
     GIVEN.record(actor, person=person_id)
 

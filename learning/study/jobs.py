@@ -59,7 +59,10 @@ def read(run: Job, *, now: bool = False) -> str | None:
         _set_aside(person, packet, run)
         raise
     notes = answer.value.notes[:MOST_NOTES]
-    report = reader.take(person, packet, notes, strict=strict)
+    try:
+        report = reader.take(person, packet, notes, strict=strict)
+    except storing.PausedError as error:
+        return str(error)  # Resuming reads the packet again.
     if due.exists():
         read.enqueue(person.pk, **run.arguments)
     else:

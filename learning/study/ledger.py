@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from learning.audit.actors import SYSTEM, Actor
 from learning.people.models import Person
@@ -44,9 +44,18 @@ class Entry:
     def has_ended(self) -> bool:
         return bool(self.item and self.item.state in ENDED)
 
+    @property
+    def pieces(self) -> QuerySet[Evidence] | QuerySet[NoteQuote]:
+        return self.row.evidence.all() if isinstance(self.row, Item) else self.row.quotes.all()
+
     def quotes(self) -> list[str]:
-        pieces = self.row.evidence if isinstance(self.row, Item) else self.row.quotes
-        return [piece.quote for piece in pieces.select_related("turn")[:_QUOTES_COMPARED]]
+        return [piece.quote for piece in self.pieces.select_related("turn")[:_QUOTES_COMPARED]]
+
+    def is_for(self, project_id: str | None) -> bool:
+        """Whether an agent that may study only this project may know of it."""
+        is_served = bool(self.item and self.item.is_served and not self.item.has_waiting_revision)
+        is_own = self.row.project_id == project_id
+        return is_served or is_own or self.pieces.filter(conversation__project=project_id).exists()
 
     @property
     def standing(self) -> str:

@@ -42,6 +42,8 @@ class KeptNote(Owned):
     everywhere = models.BooleanField(default=False)
     agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+")
     told = models.BooleanField(default=False)
+    # A keyed hash of the instructions that held it.
+    told_by = models.CharField(max_length=32, blank=True)
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -51,18 +51,29 @@ class Packet:
         return "\n".join(json.dumps(each, ensure_ascii=False) for each in self.data["known"])
 
 
-def select(person: Person, waiting: QuerySet[Conversation], size: Size) -> Packet | None:
-    """The next packet from ``waiting``, which are unread and oldest first."""
+def select(
+    person: Person, waiting: QuerySet[Conversation], size: Size, confined: bool
+) -> Packet | None:
+    """The next packet from ``waiting``, which are unread and oldest first.
+
+    A reader that is ``confined`` to the project is shown nothing unapproved from another.
+    """
     if (first := waiting.first()) is None:
         return None
     project_id = first.project_id
-    data = Told(person.pk, project_id).for_packet(size.instructions)
-    data["known"], known = _known(ledger.load(person, project_id), size.known)
+    told = Told(person.pk, project_id)
+    data = told.for_packet(size.instructions)
+    entries = [
+        entry
+        for entry in ledger.load(person, project_id)
+        if not told.has_changed_since(entry.row) and (not confined or entry.is_for(project_id))
+    ]
+    data["known"], known = _known(entries, size.known)
     room = size.data - tokens_of(data) - size.errors
     data["conversations"], stretches, read = _conversations(
         waiting.filter(project=project_id), room
     )
-    project = unread.readable().filter(person=person, project=project_id)
+    project = unread.read_before().filter(person=person, project=project_id)
     data["errors"] = failures.recurring(read, project, size.errors)
     return Packet(project_id, stretches, data, known)
 

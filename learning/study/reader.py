@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from learning.conversations.models import Conversation
+from learning.conversations.storing import PausedError
 from learning.errors import ConflictError, InvalidError
 from learning.people import directory
 from learning.people.models import Agent, Person
@@ -21,7 +22,7 @@ from learning.study import packets, unread
 from learning.study.answers import INSTRUCTIONS, Dropped, Note
 from learning.study.ledger import SOURCE
 from learning.study.packets import Packet
-from learning.study.retraction import retract
+from learning.study.retraction import change, is_later, retract
 from learning.study.sizes import Size
 from learning.study.tally import Fate, Outcome, Tally
 from learning.study.verifier import Verifier
@@ -37,19 +38,24 @@ _WHY_DROPPED = {
 class Report:
     kept: int = 0
     waiting: int = 0
+    withdrawn: int = 0
     proposed: Counter[str] = field(default_factory=Counter)
     dropped: list[Dropped] = field(default_factory=list)
 
 
-def next_packet(person: Person, waiting: QuerySet[Conversation], size: Size) -> Packet | None:
+def next_packet(
+    person: Person, waiting: QuerySet[Conversation], size: Size, *, confined: bool = False
+) -> Packet | None:
     """Turns that hold nothing to read are passed over on the way."""
-    while (packet := packets.select(person, waiting, size)) and packet.is_empty:
+    while (packet := packets.select(person, waiting, size, confined)) and packet.is_empty:
         _finish(person, packet)
     return packet
 
 
 def take(person: Person, packet: Packet, notes: Sequence[Note], *, strict: bool) -> Report:
     """Safe to repeat: the same notes find their own cards again."""
+    if Person.objects.filter(pk=person.pk, paused=True).exists():
+        raise PausedError
     tally, report = Tally(person, packet.project_id), Report()
     verifier = Verifier(person, packet, tally.told.text, strict=strict)
     for note in notes:
@@ -62,6 +68,7 @@ def take(person: Person, packet: Packet, notes: Sequence[Note], *, strict: bool)
             report.dropped.append(Dropped(note.text, str(reason)))
             continue
         report.kept += 1
+        report.withdrawn += outcome.fate is Fate.WITHDRAWN
         report.waiting += outcome.fate is Fate.WAITING
         if outcome.item and outcome.fate is Fate.PROPOSED:
             report.proposed[outcome.item.kind] += 1
@@ -75,11 +82,13 @@ def _take_one(note: Note, packet: Packet, verifier: Verifier, tally: Tally) -> O
         if about is None:
             raise InvalidError(_("It retires something, but names no known entry."))
         said = [ground.citation for ground in verifier.grounds(note, typed_only=True)]
+        if not is_later(said, about):
+            raise InvalidError(_("Its quotes are no later word than the entry's own."))
         return retract(tally, about, said, SOURCE)
     draft, typed, stated = verifier.verify(note)
     # Only the person's own words can change their mind.
-    if about and note.change == "replaces" and typed:
-        return tally.change(about, draft)
+    if about and note.change == "replaces" and typed and is_later(draft.citations, about):
+        return change(tally, about, draft)
     is_written = note.known.strip().lower() == INSTRUCTIONS and note.change == "none"
     told = is_written and bool(tally.told.documents)
     outcome = tally.add(draft, stated=stated, about=about, told=told)

@@ -1,6 +1,7 @@
 """A person has taken something back. The card ``replaces`` it, so approval withdraws just that."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -11,6 +12,7 @@ from learning.review import kinds, proposing
 from learning.review.citing import Citation
 from learning.review.models import Item
 from learning.review.proposing import Draft, Result
+from learning.review.relations import said_since
 from learning.safety.findings import Finding
 from learning.study import ledger
 from learning.study.tally import Fate, Outcome, Tally
@@ -57,13 +59,32 @@ class RetractionKind(kinds.Kind[Retraction]):
         return gettext("Approving it withdraws the item that is shown from your agents.")
 
 
+def is_later(said: Sequence[Citation], old: ledger.Entry) -> bool:
+    """Only new words, said since, can take something back. Histories are read in any order."""
+    known = set(old.pieces.values_list("turn", flat=True))
+    is_new = any(citation.turn_id not in known for citation in said)
+    return is_new and not (old.item and said_since([old.item], said))
+
+
+def change(tally: Tally, old: ledger.Entry, draft: Draft) -> Outcome:
+    """The old one ends only once its successor is there: as a card, an item or an instruction."""
+    if old in tally.entries and not old.has_ended:
+        tally.entries.remove(old)
+    outcome = tally.add(replace(draft, replaces=[old.item] if old.item else []))
+    is_unseen = old.item is None or ledger.is_untouched(old.item)
+    if outcome.fate in (Fate.JOINED, Fate.TOLD) or (outcome.fate is Fate.PROPOSED and is_unseen):
+        ending = retract(tally, old, draft.citations, draft.source)
+        return ending if ending.fate is Fate.PROPOSED else outcome
+    return outcome
+
+
 def retract(tally: Tally, old: ledger.Entry, said: Sequence[Citation], source: str) -> Outcome:
     """What nobody has looked at yet needs no card: it is simply no longer proposed."""
     if old.has_ended:
         return Outcome(Fate.JOINED)
     if old.item is None or ledger.is_untouched(old.item):
         tally.withdraw(old)
-        return Outcome(Fate.JOINED)
+        return Outcome(Fate.WITHDRAWN)
     draft = Draft(
         kind=RetractionKind.name,
         payload=Retraction(revision=old.item.head_id),

@@ -34,6 +34,7 @@ class Fate(Enum):
     JOINED = auto()
     WAITING = auto()
     TOLD = auto()
+    WITHDRAWN = auto()
     REJECTED = auto()
     UNFOUNDED = auto()
 
@@ -87,7 +88,8 @@ class Tally:
         if twin and twin.item:
             return self._join(twin, twin.item, draft)
         note = twin.row if twin and isinstance(twin.row, KeptNote) else None
-        told = told or bool(note and note.told) or self._is_told(draft)
+        was_told = bool(note and note.told and not self.told.has_changed_since(note))
+        told = told or was_told or self._is_told(draft)
         if told and draft.source != SOURCE:
             return Outcome(Fate.TOLD)
         if note:
@@ -101,20 +103,11 @@ class Tally:
             self._forget(note)
         return outcome
 
-    def change(self, old: Entry, draft: Draft) -> Outcome:
-        """The person has changed their mind about a known entry."""
-        if old.item and not old.has_ended and not ledger.is_untouched(old.item):
-            self.entries.remove(old)
-            return self.add(replace(draft, replaces=[old.item]))
-        if not old.has_ended:
-            self.withdraw(old)
-        return self.add(draft)
-
     def withdraw(self, entry: Entry) -> None:
         """Only what Signoff itself put forward, and nobody has touched."""
         if isinstance(entry.row, KeptNote):
             self._forget(entry.row)
-        elif ledger.withdraw(entry.row):
+        elif ledger.withdraw(entry.row) and entry in self.entries:
             self.entries.remove(entry)
 
     def _twin(self, draft: Draft, gist: str, evidence: Sequence[Evidence]) -> Entry | None:
@@ -225,6 +218,7 @@ class Tally:
             everywhere=draft.scope.project_id is None,
             agent_id=draft.agent_id,
             told=told,
+            told_by=self.told.digest if told else "",
             **({"pk": note.pk} if note else {}),
         )
         # Found again under the lock: a conversation may have been erased meanwhile.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
 from django.db.models.functions import Coalesce, Least, Length
 
 from learning.conversations.models import Conversation, StoredTurn
@@ -19,6 +19,8 @@ from learning.study.excerpts import LONGEST_TYPED
 from learning.study.sizes import Size
 
 CURSOR = "study"
+# Marks a conversation of which some turns are never to be sent.
+SKIPPED = "study.skipped"
 
 # What a typed turn, a failed call and a conversation add to a packet, beside the typed words.
 _AROUND_TYPED, _PER_FAILURE, _PER_CONVERSATION = 30, 30, 15
@@ -44,6 +46,15 @@ class Estimate:
 def readable() -> QuerySet[Conversation]:
     learns = Q(*((f"agent__learns_{loop}", True) for loop in Loop.values), _connector=Q.OR)
     return Conversation.objects.filter(learns, SPOKEN, person__paused=False)
+
+
+def read_before() -> QuerySet[Conversation]:
+    """Those that a reader has been given, and so may be shown again."""
+    cursors = Cursor.objects.filter(conversation=OuterRef("pk"))
+    return readable().filter(
+        Exists(cursors.filter(extractor=CURSOR, position__gte=OuterRef("turn_count"))),
+        ~Exists(cursors.filter(extractor=SKIPPED)),
+    )
 
 
 def of(person: Person, project_id: str | None = None) -> QuerySet[Conversation]:

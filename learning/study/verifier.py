@@ -44,7 +44,11 @@ class Verifier:
         own = Q(conversation__in=[stretch.conversation for stretch in packet.stretches])
         quotable = Q(origin=Origin.TYPED) | Q(status=CallStatus.FAILED)
         self._record = Record(
-            [*self._turns(rows.filter(own)), *self._turns(rows.filter(quotable).exclude(own))],
+            [
+                *self._turns(rows.filter(own, quotable), capped=False),
+                *self._turns(rows.filter(own).exclude(quotable)),
+                *self._turns(rows.filter(quotable).exclude(own)),
+            ],
             self._turns(rows.exclude(own).exclude(quotable)),
             known=f"{told}\n{packet.background}",
         )
@@ -104,9 +108,9 @@ class Verifier:
             if failed := self._record.unproved(step):
                 raise InvalidError(_("Its step “%s” only ever failed.") % failed)
 
-    def _turns(self, rows: QuerySet[StoredTurn]) -> Iterator[Turn]:
+    def _turns(self, rows: QuerySet[StoredTurn], *, capped: bool = True) -> Iterator[Turn]:
         latest = rows.order_by("-conversation__started_at", "conversation", "position")
-        for row in latest[: conf.SEARCHED_TURNS()]:
+        for row in latest[: conf.SEARCHED_TURNS() if capped else None]:
             if agent := self._agent_of.get(row.conversation_id):
                 self._agents[row.pk] = agent
                 yield row.value()

@@ -61,10 +61,9 @@ def give_instructions(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     ]
     if not documents:
         raise InvalidError(_("Choose a file to upload."))
-    for document in documents:
-        instructions.give(
-            person_id=person.pk, project_id=project_id, document=document, actor=viewer.actor
-        )
+    instructions.give(
+        person_id=person.pk, project_id=project_id, documents=documents, actor=viewer.actor
+    )
     leftovers.withdraw_told(person, project_id)
     messages.success(request, _("Saved. What these instructions say is not proposed."))
     return back(request, "study")

@@ -10,9 +10,8 @@ from learning.review.citing import Citation
 from learning.review.kinds import plain_errors
 from learning.review.models import Item, Scope
 from learning.review.proposing import Draft
-from learning.review.relations import said_since
 from learning.study.ledger import Entry
-from learning.study.retraction import retract
+from learning.study.retraction import change, is_later, retract
 from learning.study.tally import Outcome, Tally
 from learning.text.sentences import Span
 from profiles.facts.payload import Fact, needs_its_key
@@ -47,7 +46,7 @@ def propose_from(
             stated = [drafts.pop(own) for own in within]
             successor = _successor(old, retraction, said) or next(iter(stated), None)
             if successor and not retraction.either_way:
-                yield tally.change(old, successor)
+                yield change(tally, old, successor)
             else:
                 yield retract(tally, old, said, SOURCE)
         if retraction.either_way:
@@ -60,8 +59,7 @@ def _is_ended(entry: Entry, retraction: Retraction, said: list[Citation]) -> boo
     item = entry.item
     if item is None or entry.has_ended or not item.spec.statement(item.head.payload):
         return False
-    is_own = item.evidence.filter(turn=said[0].turn_id).exists()
-    return retraction.ends(entry.gist) and not is_own and not said_since([item], said)
+    return retraction.ends(entry.gist) and is_later(said, entry)
 
 
 def _successor(old: Entry, retraction: Retraction, said: list[Citation]) -> Draft | None:

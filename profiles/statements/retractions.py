@@ -10,27 +10,31 @@ from profiles.statements.wording import spelled_out
 
 _NAME = r"[\w.+#/-]*\w"
 _ANY_MORE = r"any ?(?:more|longer)\b"
-_MOVED = r"\b(?:i|we)(?:'ve| have)? (?:just |now |recently )?(?:switched|moved|migrated|changed)"
+_MOVED = r"\b(?:i|we)(?:'ve| have)? (?:just |now |recently )?(?:switched|moved|migrated)"
+_BRANCH = re.compile(r"main|master|trunk|dev(?:elop)?|staging|.*/.*", re.I)
 _SWITCH = re.compile(
     rf"{_MOVED}(?: over)?(?: from (?P<old>{_NAME}))? to (?P<new>{_NAME})"
     rf"(?: from (?P<former>{_NAME}))?",
     re.I,
 )
-# Whatever the item says, for or against.
+# An order, and so at a clause's start: "you always forget that…" is a reminder.
 _FORGET = re.compile(
-    r"(?<!don't )(?<!not )(?<!i )(?<!never )"
-    r"\b(?:forget|disregard|scratch|ignore(?= what| the rule))"
-    r" (?:that|what i (?:said|told you) about|(?:about )?(?:the|my) rule(?: about| that)?|about)"
-    r" (?P<what>.+)|(?:忘了|忘掉|忘记)(?P<thing>.+)",
+    r"(?:^|[,;] )(?:(?:please|ok(?:ay)?|actually|and|so|just|you can),? )*"
+    r"(?:forget|disregard|scratch|ignore(?= what| the rule)) "
+    r"(?:that|what i (?:said|told you) about|(?:about )?(?:the|my) rule(?: about| that)?)"
+    r" (?P<what>.+)"
+    r"|(?:^|，)请?(?:忘掉|忘记|忘了)(?P<thing>.+)",
     re.I,
 )
+# "Stop the tests" and "stop running them" are about the work at hand. These forms are not.
 _STOP = re.compile(
     rf"\b(?:you (?:do not|don't) (?:need|have) to|no need to) (?P<a>.+?) {_ANY_MORE}"
     r"|\b(?:you |i |we )(?:am |are )?no longer (?:need to |have to )?(?P<b>[^,;]+)"
     rf"|\b(?:i|we) (?:do not|don't|am not|are not) (?P<c>.+?) {_ANY_MORE}"
-    r"|(?:^|, (?:so )?|\b(?:please|can) )stop (?P<d>\w+ing [^,;]+)"
-    r"|\b(?:i|we)(?:'ve| have)? (?:stopped|quit|dropped) (?P<e>[^,;]+)"
-    r"|(?:不用再|不需要再|不再)(?P<f>[^，。]+)",
+    r"|(?:^|, (?:so )?|\bplease )stop (?P<d>using [^,;]+)"
+    r"|\b(?:you can|from now on,?) stop (?P<e>\w+ing [^,;]+)"
+    r"|\b(?:i|we)(?:'ve| have)? (?:stopped|quit) (?P<f>(?!running)\w+ing\b[^,;]*)"
+    r"|(?:不用再|不需要再|不再)(?P<g>[^，。]+)",
     re.I,
 )
 _FOR_NOW = re.compile(r"\b(?:for now|this time|today|if|for a (?:moment|sec))|\?$|暂时", re.I)
@@ -74,6 +78,6 @@ def find(sentence: str) -> Retraction | None:
         return Retraction(forget["what"] or forget["thing"], either_way=True)
     stop, switch = _STOP.search(text), _SWITCH.search(text)
     old = next(filter(None, stop.groups())) if stop else ""
-    if switch:
+    if switch and not any(_BRANCH.fullmatch(name) for name in switch.groups() if name):
         return Retraction(switch["old"] or switch["former"] or old, switch["new"])
     return Retraction(old) if old else None

@@ -110,8 +110,7 @@ def _give(told: Sequence[Document], importer: Importer) -> None:
     people = {person.pk: person for person in importer.people.values()}
     for person_id, project_id in importer.places if told else ():
         if person_id in people:
-            for document in told:
-                give(person_id=person_id, project_id=project_id, document=document, actor=CLI)
+            give(person_id=person_id, project_id=project_id, documents=told, actor=CLI)
             # A server may have begun to propose already.
             leftovers.withdraw_told(people[person_id], project_id)
 

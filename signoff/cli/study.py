@@ -139,6 +139,7 @@ def answer(
     lines = [
         f"Kept {counted(value['kept'], 'note')}: {sum(value['proposed'].values())} proposed, "
         f"{value['waiting']} waiting for support. About {counted(value['left'], 'packet')} left.",
+        *[f"Withdrew {value['withdrawn']} that the person took back."] * bool(value["withdrawn"]),
         *(f"Dropped “{each['text']}”: {each['reason']}" for each in value["dropped"]),
     ]
     show(value, "\n".join(lines), as_json)

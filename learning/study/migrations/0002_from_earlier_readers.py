@@ -28,7 +28,8 @@ def carry_over(apps: Any, schema_editor: Any) -> None:
     )
     # What a model has read, or was never to be sent, is not sent now.
     cursor.objects.filter(extractor="profile.llm").update(extractor="study")
-    cursor.objects.filter(extractor__in=("skills.llm", "methodologies.extract")).delete()
+    cursor.objects.filter(extractor="skills.llm").update(extractor="study.skipped")
+    cursor.objects.filter(extractor="methodologies.extract").delete()
 
 
 class Migration(migrations.Migration):

@@ -2,10 +2,13 @@ import json
 
 import pytest
 
+from learning.audit.actors import CLI
+from learning.conversations.models import Conversation
 from learning.conversations.transcript import CallStatus
 from learning.llm.budget import likely_tokens
 from learning.people import directory
 from learning.review.models import Item
+from learning.study import backlog
 from learning.study.models import KeptNote
 from tests.helpers import reply, shell
 from tests.learning.study.notes import data_of, inbox, note, typed_in
@@ -178,3 +181,51 @@ def test_instructions_that_cannot_be_read_stop_the_import_first(cli, history, co
         history.with_name("bad.md").write_bytes(content)
     result = cli("import", history, "--instructions", history.with_name("bad.md"))
     assert (result.exit_code, cause in result.stderr, inbox()) == (1, True, [])
+
+
+def test_two_files_of_one_name_are_both_kept(cli, history, fetch):
+    (other := history.with_name("home")).mkdir()
+    (other / "CLAUDE.md").write_text("Call me Cap.")
+    files = [history.with_name("CLAUDE.md"), other / "CLAUDE.md"]
+    for _ in range(2):
+        cli.json("import", history, "--instructions", files[0], "--instructions", files[1])
+    assert {"# Shop", "Call me Cap."} < set(data_of(fetch())["instructions"])
+
+
+def test_what_the_instructions_no_longer_say_can_be_proposed(cli, history, study, converse):
+    rules = history.with_name("CLAUDE.md")
+    cli.json("import", history, "--instructions", rules)
+    study(note("Lint first.", "lint it before pushing", known="instructions"))
+    rules.write_text("# Shop")
+    cli.json("import", history, "--instructions", rules)
+    converse("please lint it before pushing", project="shop")
+    assert study(note("Lint first.", "lint it before pushing"))["proposed"] == {"preference": 1}
+
+
+@pytest.mark.parametrize("cause", ["paused", "still open"])
+def test_an_answer_that_cannot_be_taken_leaves_its_packet_open(cli, converse, person, cause):
+    converse("short replies please")
+    packet = cli.json("study", "next")["packet"]
+    given = note("Be brief.", "short replies", scope="project" if cause == "paused" else "global")
+    directory.set_paused(person=person, paused=cause == "paused", actor=CLI)
+    result = cli("study", "answer", packet, "-", input=json.dumps({"notes": [given]}))
+    assert (result.exit_code, cause in result.stderr) == (1, True)
+    directory.set_paused(person=person, paused=False, actor=CLI)
+    assert cli.json("study", "next")["packet"] == packet
+
+
+def test_the_errors_of_a_skipped_conversation_are_never_shown(converse, fetch):
+    def fail(name):
+        return converse("Go.", shell(f"make {name}", "fatal: disk is full", CallStatus.FAILED))
+
+    backlog.skip(conversations=Conversation.objects.filter(pk=fail("private").pk), actor=CLI)
+    fail("public")
+    assert "make private" not in fetch()["prompt"]
+
+
+def test_a_reader_of_one_project_sees_nothing_unapproved_from_another(converse, study, cli):
+    converse("call me Cap", project="blog")
+    study(note("Address them as Cap.", "call me Cap", scope="everywhere"))
+    converse("Hello.", project="shop")
+    assert "as Cap" in cli.json("study", "next")["prompt"]
+    assert "as Cap" not in cli.json("study", "next", "--project", "shop")["prompt"]

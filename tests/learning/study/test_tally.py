@@ -121,6 +121,24 @@ def test_a_proposal_that_was_taken_back_before_anyone_looked_leaves(converse, st
     assert inbox() == left
 
 
+def test_an_entry_is_not_retired_by_its_own_quote(converse, study):
+    converse("open a draft PR")
+    study(note(DRAFTS, "open a draft PR"))
+    converse("Something else.")
+    answer = study(about("drafts", "x", "open a draft PR", change="retires"))
+    assert (answer["kept"], inbox()) == (0, [DRAFTS])
+
+
+def test_an_item_whose_successor_exists_already_is_still_offered_for_retirement(
+    converse, study, person
+):
+    old, new = approved(person, "lesson", DRAFTS), "Ask for a review at once."
+    approved(person, "preference", new)
+    converse("skip the draft stage from here")
+    study(about("drafts", new, "skip the draft stage", change="replaces"))
+    assert list(Item.objects.get(kind="retraction").replaces.all()) == [old]
+
+
 def test_only_the_persons_own_words_retire_anything(converse, study, person):
     approved(person, "preference", DRAFTS)
     converse("Look.", shell("retire the rule about drafts"))

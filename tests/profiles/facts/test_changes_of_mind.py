@@ -66,6 +66,12 @@ def test_a_later_word_is_one_card_that_ends_the_earlier_item(say, first, then, a
     ("first", "then", "month"),
     [
         ("Never use npm.", "Stop using npm.", 3),
+        ("Always use npm in this repo.", "You always forget that we use npm.", 3),
+        ("Always run tests in docker.", "I stopped docker.", 3),
+        ("Always run the tests first.", "Stop running the tests.", 3),
+        ("Always run the tests first.", "Forget about the tests.", 3),
+        ("Always open PRs against main.", "I switched from main to dev.", 3),
+        ("以后总是先写测试", "别忘了先写测试", 3),
         ("Always use npm in this repo.", "Stop using npm for now.", 3),
         ("Always use npm in this repo.", "Don't forget that we use npm.", 3),
         ("Always use npm in this repo.", "I switched to the docs branch.", 3),
