@@ -42,7 +42,7 @@ _TOOLS = "Bash|PowerShell|Edit|Write|NotebookEdit|apply_patch"
 _GEMINI_TOOLS = "^(run_shell_command|replace|write_file)$"
 #: Seconds that the MCP server may take to start, for the hosts that allow it less.
 _START_UP = 30
-#: Seconds that a first turn waits for it. Codex and Hermes would go on without it after one or so.
+#: Hermes would go on without it after 1.5 seconds. This also holds for a server that is dead.
 _FIRST_TURN = 10
 STUDY_SKILL = "signoff-study"
 
@@ -73,7 +73,7 @@ def additions_for(
             additions = {
                 home / "config.toml": [
                     Addition(["mcp_servers", "signoff"], server),
-                    Addition(["mcp_optional_startup_grace_ms"], _FIRST_TURN * 1000),
+                    Addition(["mcp_optional_startup_grace_ms"], _START_UP * 1000),
                 ],
                 home / "hooks.json": _hooks(hook_file),
             }

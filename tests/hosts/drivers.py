@@ -87,7 +87,7 @@ class Driver:
         self.model.requests.clear()
         self.model.script[:] = calls
         self.run(folder, *self.arguments(prompt, resume))
-        assert (self.model.missing, self.model.script) == ([], [])
+        assert (self.model.missing, self.model.script) == ([], []), self.model.missing
         return text_of(self.model.requests[-1])
 
 
