@@ -242,7 +242,9 @@ class Promises(RuleBasedStateMachine):
     @when(is_live)
     @rule(which=WHICH)
     def rescope(self, which):
-        pk = self.pick(is_live, which)
+        self.move(self.pick(is_live, which))
+
+    def move(self, pk):
         self.revise(pk, project="" if self.expected.items[pk].head.project else "shop")
 
     @when(waits)
@@ -317,7 +319,10 @@ class Promises(RuleBasedStateMachine):
     @when(anything)
     @rule(which=WHICH)
     def erase_an_item(self, which):
-        pk = self.pick(anything, which)
+        self.erase(self.pick(anything, which))
+
+    def erase(self, pk):
+        self.touched.add(self.expected.items[pk].person)
         erasing.erase(items=Item.objects.filter(pk=pk), actor=CLI)
         self.expected.erase(pk, blank=True)
 
@@ -367,6 +372,28 @@ class Promises(RuleBasedStateMachine):
         remove_target(target=Target.objects.get(pk=self.targets.pop(place)), actor=CLI)
         if comes_back:
             self.add_target(*place)
+
+    # Steps that matter, and that the rules above reach only now and then.
+
+    def takers(self):
+        merged_into = {item.merged_into for item in self.expected.items.values()}
+        return [pk for pk in self.expected.items if pk in merged_into]
+
+    @precondition(lambda self: self.takers())
+    @rule()
+    def erase_what_took_a_merge(self):
+        self.erase(self.takers()[0])
+
+    @when(is_served)
+    @rule(which=WHICH)
+    def rescope_what_is_served(self, which):
+        self.move(self.pick(is_served, which))
+
+    @precondition(lambda self: (PEOPLE[0], "skills", "") in self.targets)
+    @rule()
+    def add_a_folder_of_skills_again(self):
+        which = sorted(self.targets, reverse=True).index((PEOPLE[0], "skills", ""))
+        self.remove_target(which, leaves_a_file=True, comes_back=True)
 
     # What has to hold
 
