@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('study', '0002_from_earlier_readers'),
+        ("study", "0002_from_earlier_readers"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='keptnote',
-            name='told_by',
+            model_name="keptnote",
+            name="told_by",
             field=models.CharField(blank=True, max_length=32),
         ),
     ]
