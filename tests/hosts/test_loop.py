@@ -1,6 +1,8 @@
 """The whole loop in each real host, with no server running, judged by what the model is sent."""
 
 import re
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,8 @@ from tests.signoff.live import commands
 
 SAID = "From now on, never use npm in this repo."
 RULE, FACT, LATER = "never use npm", "Keeps a heron called Ottoline", "Always sign the ledger"
+# By its path, since Codex runs a login shell, which sets PATH anew.
+SIGNOFF = Path(sys.executable).with_name("signoff")
 TEAM = "Indent with three tabs."
 STUDIED = "Demos go wrong here whenever the pantry database has not been seeded first."
 PACKET = re.compile(r'packet\\*"?:\s*\\*"?([a-z0-9]{12,})')
@@ -113,12 +117,13 @@ def test_the_agent_studies_but_cannot_decide_and_every_file_is_given_back(instal
     before[host.settings] += host.trust_hooks()
     connected = files(home)
     ids = approved(installation, ["fact", FACT], ["skill", skill_text(), "--project", shop])
-    [waiting] = commands(installation, ["add", "fact", "Breeds axolotls"])
+    # In another project, since a packet lists what is proposed already in this one.
+    [waiting] = commands(installation, ["add", "fact", "Breeds axolotls", "--project", "blog"])
     host.talk(shop, STUDIED)
     settle(installation)
 
     script = home / "decide.sh"
-    script.write_text(f"signoff approve {waiting['id']} --yes")
+    script.write_text(f"{SIGNOFF} approve {waiting['id']} --yes")
     note = {"kind": "lesson", "text": "Seed the pantry database before a demo.", "stated": True}
     note |= {"scope": "project", "quotes": [STUDIED]}
     request = host.talk(
@@ -133,7 +138,7 @@ def test_the_agent_studies_but_cannot_decide_and_every_file_is_given_back(instal
         host.shell(f"sh {script}"),
         host.shell("signoff forget --yes"),
         host.shell("signoff items --state pending"),
-        host.shell("(echo git commit --signoff server.py; signoff context) | tr a-z A-Z"),
+        host.shell(f"(echo git commit --signoff server.py; {SIGNOFF} context) | tr a-z A-Z"),
     )
     script.unlink()
     assert "signoff-study" in request and "signoff-history" in request
