@@ -13,7 +13,7 @@ from tests.signoff.live import commands
 
 SAID = "From now on, never use npm in this repo."
 RULE, FACT, LATER = "never use npm", "Keeps a heron called Ottoline", "Always sign the ledger"
-# By its path, since Codex runs a login shell, which sets PATH anew.
+# By its path, since Codex and Hermes run a login shell, which sets PATH anew.
 SIGNOFF = Path(sys.executable).with_name("signoff")
 TEAM = "Indent with three tabs."
 STUDIED = "Demos go wrong here whenever the pantry database has not been seeded first."
@@ -136,8 +136,8 @@ def test_the_agent_studies_but_cannot_decide_and_every_file_is_given_back(instal
         host.mcp("search_conversations", {"query": "pantry"}),
         host.shell(script.read_text()),
         host.shell(f"sh {script}"),
-        host.shell("signoff forget --yes"),
-        host.shell("signoff items --state pending"),
+        host.shell(f"{SIGNOFF} forget --yes"),
+        host.shell(f"{SIGNOFF} items --state pending"),
         host.shell(f"(echo git commit --signoff server.py; {SIGNOFF} context) | tr a-z A-Z"),
     )
     script.unlink()
