@@ -32,6 +32,8 @@ from learning.people.models import Loop
 
 MOST_NAMED = 5
 
+_SECONDS_TO_EXIT = 30
+
 
 @dataclass(frozen=True)
 class Remark:
@@ -73,7 +75,8 @@ def _reading(connection: Connection, read_at: datetime | None) -> Iterator[Remar
 
 
 def _unread(connection: Connection) -> Iterator[Remark]:
-    if count := len(watching.changed_files(connection)):
+    changed = watching.changed_files(connection)
+    if count := sum(not _was_only_closed(connection, path, known) for path, known, _now in changed):
         text = ngettext("%d file has unread turns.", "%d files have unread turns.", count) % count
         if connection.person.paused:
             yield Remark(f"{text} {_('Learning is paused.')}", True)
@@ -91,6 +94,17 @@ def _unread(connection: Connection) -> Iterator[Remark]:
             count,
         )
         yield Remark(text % (problem | {"count": count}), True)
+
+
+def _was_only_closed(connection: Connection, path: Path, lookup: str) -> bool:
+    """A host folds its database's log into the file as it exits, just after its last turn was
+    read. That is a change to the file, and no unread turn."""
+    is_database = path.suffix in (".db", ".sqlite")
+    if not (is_database and connection.read_at and connection.files.filter(lookup=lookup).exists()):
+        return False
+    with suppress(OSError):
+        return path.stat().st_mtime - connection.read_at.timestamp() < _SECONDS_TO_EXIT
+    return False
 
 
 def _hooks(connection: Connection, host: type[Host], begun: datetime | None) -> Iterator[Remark]:

@@ -24,6 +24,7 @@ OWN_RECORDS = re.compile(
     r"|\.codex/(?!config|hooks\.json|AGENTS)|\.gemini/(?!settings|GEMINI|skills)"
     r"|\.hermes/(?!config|plugins|memories/\w+\.md$|skills/[^.])"
     r"|\.openclaw/(?!openclaw\.json$|extensions|workspace|skills)|\.local|\.cache|\.npm"
+    r"|shop/\.opencode(?:/\.gitignore)?$"
 )
 
 
@@ -148,7 +149,8 @@ def test_the_agent_studies_but_cannot_decide_and_every_file_is_given_back(instal
     assert note["text"] in pending and "axolotls" in pending
 
     commands(installation, ["retire", *ids])
-    assert files(home) == connected
+    # Python compiles Hermes's plugin as it loads it. Disconnecting takes that away too.
+    assert {n: data for n, data in files(home).items() if "__pycache__" not in n} == connected
     commands(installation, ["undo"], ["disconnect", host.name])
     assert files(home) == before
     commands(installation, ["connect", host.name, "--yes"])

@@ -1,4 +1,6 @@
 import json
+import os
+import time
 from datetime import timedelta
 
 import pytest
@@ -62,3 +64,12 @@ def test_it_notices_a_delivered_file_that_the_host_does_not_load(cli, home, fact
     assert "does not load ~/.gemini/GEMINI.md" in said(concerns=True)
     cli.json("target", "sync")
     assert said(concerns=True) == "" and "It loads ~/.gemini/A.md" in said(concerns=False)
+
+
+def test_a_database_that_was_only_closed_after_its_reading_is_not_unread(cli, home):
+    (home / ".hermes").mkdir(exist_ok=True)
+    (database := home / ".hermes/state.db").write_bytes(b"")
+    cli.json("connect", "hermes", "--yes")
+    for seconds, is_unread in ((2, False), (600, True)):
+        os.utime(database, (time.time() + seconds,) * 2)
+        assert ("unread turns" in said(concerns=True)) == is_unread
