@@ -15,7 +15,7 @@ from learning.study.sizes import tokens_of
 
 _EARLIER_FAILURES = 1000
 _EXAMPLES = 3
-_ERROR_CHARS, _CALL_CHARS, _REMARK_CHARS = 220, 160, 160
+_ERROR_CHARS, _CALL_CHARS, _REMARK_CHARS = 300, 160, 160
 _TURNS_TO_RECOVER = 8
 
 
@@ -62,7 +62,7 @@ def _errors_in(turn: Turn) -> Iterator[tuple[str, str]]:
 
 
 def _example(failure: _Failure) -> dict[str, str]:
-    example = {"call": _call(failure.turn), "error": failure.line[-_ERROR_CHARS:]}
+    example = {"call": _call(failure.turn), "error": failure.line[:_ERROR_CHARS]}
     remark = next((t.text for t in failure.after[:1] if t.origin is Origin.AGENT), "")
     if remark:
         example["agent"] = details.clip(details.one_line(remark[:1000]), _REMARK_CHARS)

@@ -25,7 +25,8 @@ _MOST_GROUNDS = 60
 
 
 class Verified(NamedTuple):
-    """``typed``: the person's own words are among its evidence. Only those can state anything."""
+    """``typed``: the person's own words are among its evidence. Only then can it be ``stated``,
+    which lets it be proposed on that evidence alone."""
 
     draft: Draft
     typed: bool
@@ -38,6 +39,7 @@ class Verifier:
     def __init__(self, person: Person, packet: Packet, told: str, *, strict: bool) -> None:
         self._packet, self._strict = packet, strict
         self._agents: dict[str, Agent] = {}
+        self._conversations: dict[str, str] = {}
         project = unread.readable().filter(person=person, project=packet.project_id)
         self._agent_of = {row.pk: row.agent for row in project.select_related("agent")}
         rows = StoredTurn.objects.filter(conversation__in=project)
@@ -94,7 +96,15 @@ class Verifier:
             confidence=0.9,
         )
         typed = any(ground.is_typed for ground in grounds)
-        return Verified(draft, typed, note.stated and typed)
+        return Verified(draft, typed, typed and (note.stated or self._errors_bear_out(note, kind)))
+
+    def _errors_bear_out(self, note: Note, kind: Kind[Any]) -> bool:
+        """An error is no evidence for a fact, but shows that what the person said came up again."""
+        if not kind.quotes_person:
+            return False
+        found = self.grounds(note, typed_only=False)
+        telling = [ground for ground in found if ground.is_typed or ground.span is None]
+        return len({self._conversations[each.turn.id] for each in telling}) >= conf.CONVERSATIONS()
 
     def _check(self, note: Note, kind: Kind[Any]) -> None:
         if holds_secret(note.wording):
@@ -112,5 +122,5 @@ class Verifier:
         latest = rows.order_by("-conversation__started_at", "conversation", "position")
         for row in latest[: conf.SEARCHED_TURNS() if capped else None]:
             if agent := self._agent_of.get(row.conversation_id):
-                self._agents[row.pk] = agent
+                self._agents[row.pk], self._conversations[row.pk] = agent, row.conversation_id
                 yield row.value()
