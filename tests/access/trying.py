@@ -153,5 +153,6 @@ def _status_of_tool(response):
     """A tool's error has no status, so its words say whether it was a refusal."""
     if response.status_code != 200 or not json.loads(response.text)["result"].get("isError"):
         return response.status_code
-    refusal = re.search("bound to another person|no such item|no decision", response.text, re.I)
+    words = "bound to another person|no such item|no decision|needs the \\S+ scope"
+    refusal = re.search(words, response.text, re.I)
     return 403 if refusal else 422

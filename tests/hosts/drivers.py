@@ -103,6 +103,9 @@ class ClaudeCode(Driver):
             "ANTHROPIC_API_KEY": "dummy",
             "DISABLE_AUTOUPDATER": "1",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            # Otherwise, on a busy machine, its first request goes out without the MCP tools.
+            "MCP_CONNECTION_NONBLOCKING": "false",
+            "MCP_CONNECT_TIMEOUT_MS": "60000",
         }
 
     def arguments(self, prompt, resume):

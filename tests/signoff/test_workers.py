@@ -13,6 +13,7 @@ import pytest
 import redis
 
 from tests.helpers import eventually, need
+from tests.learning.study.notes import note
 
 
 class Redis:
@@ -74,11 +75,13 @@ def test_workers_extract_deliver_keep_the_schedule_and_outlive_redis(broker, llm
         "SIGNOFF_REDIS_URL": broker.url,
         "SIGNOFF_LLM_URL": llm.url,
         "SIGNOFF_LLM_MODEL": "test-model",
+        "SIGNOFF_LLM_QUIET_MINUTES": "0",
+        "SIGNOFF_MINING_DELAY_SECONDS": "0",
         "CELERY_BROKER_URL": "memory://another-project",
     }
     quote = "Moro em Zanzibar"
-    note = {"quote": quote, "category": "context", "key": "home", "value": quote}
-    llm.say(lambda request: llm.released.wait(120) and {"items": [note]})
+    answer = {"notes": [note("Mora em Zanzibar", quote, kind="fact")]}
+    llm.say(lambda request: llm.released.wait(120) and answer)
     sql(installation, "REPLACE INTO jobs_schedule VALUES ('jobs.prune', '2001-01-01 00:00:00')")
     worker = installation.start("worker", "--threads", "1")
     eventually(lambda: len(sql(installation, "SELECT queue FROM jobs_runner")) == 3)
@@ -91,17 +94,18 @@ def test_workers_extract_deliver_keep_the_schedule_and_outlive_redis(broker, llm
 
     # Beat's job runs on the default queue while the model stalls its own.
     eventually(lambda: states("jobs.prune") == ["done"])
-    assert states("profile.llm.request") == ["running"]
+    assert states("study.read").count("running") == 1
     llm.released.set()
-    eventually(lambda: states("profile.llm.request") == ["done"])
-    assert sql(installation, "SELECT kind FROM review_item WHERE source = 'profile.llm'")
+    eventually(lambda: set(states("study.read")) == {"done"})
+    assert sql(installation, "SELECT kind FROM review_item WHERE source = 'study'")
 
     # A job that comes due while Redis is gone runs once an empty Redis is back.
     broker.kill()
-    sql(installation, "UPDATE jobs_job SET state = 'queued' WHERE name = 'profile.llm.request'")
+    one = "SELECT min(id) FROM jobs_job WHERE name = 'study.read'"
+    sql(installation, f"UPDATE jobs_job SET state = 'queued' WHERE id = ({one})")
     broker.start()
-    eventually(lambda: states("profile.llm.request") == ["done"])
-    assert len(llm.requests) == 2
+    eventually(lambda: set(states("study.read")) == {"done"})
+    assert len(llm.requests) == 1, "what has been read is not paid for again"
 
     writes = broker.writes()
     assert b"signoff.work" in writes
