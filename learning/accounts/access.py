@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from django.contrib.auth.models import User
 from django.db.models import Model, Q, QuerySet, Subquery
@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from learning.accounts.models import Account, Role
 from learning.accounts.viewing import audited_viewing
+from learning.accounts.whose import EVERYONE, MINE, Whose, choice_of, named_in, remember
 from learning.audit.actors import Actor, ActorKind
 from learning.conversations.models import Conversation
 from learning.errors import ForbiddenError, NotFoundError
@@ -37,11 +38,13 @@ _PATHS_TO_AGENT = (
 class Viewer:
     user: User
     role: str
+    # Whose data the dashboard was asked to show. ``whose`` is what came of that.
+    choice: str = EVERYONE
 
     @classmethod
-    def of(cls, user: User) -> "Viewer":
+    def of(cls, user: User, choice: str = EVERYONE) -> "Viewer":
         role = Account.objects.filter(user=user).values_list("role", flat=True).first()
-        return cls(user, role or (Role.ADMIN if user.is_superuser else Role.MEMBER))
+        return cls(user, role or (Role.ADMIN if user.is_superuser else Role.MEMBER), choice)
 
     @property
     def actor(self) -> Actor:
@@ -99,6 +102,14 @@ class Viewer:
         return rows.filter(allowed)
 
     @cached_property
+    def whose(self) -> Whose:
+        return Whose.of(self.choice, among=self.people(), own=self.person)
+
+    def shown(self, rows: Rows) -> Rows:
+        """For lists and figures: what is ``visible``, of the people who are chosen."""
+        return cast(Rows, self.whose.narrow(self.visible(rows)))
+
+    @cached_property
     def _pools(self) -> dict[str, str | None]:
         """The id of each of the user's agents, with that of its pool if it has one."""
         return dict(self.agents().values_list("pk", "pool"))
@@ -107,9 +118,10 @@ class Viewer:
         return _found(self.visible(rows), pk)
 
     def chosen_person(self, request: HttpRequest) -> Person | None:
-        """The person whose id is the request's ``person`` parameter, if it has one."""
-        pk = request.GET.get("person") or request.POST.get("person")
-        return _found(self.people(), pk) if pk else None
+        """The one person who is shown, if it is one. A request that names a stranger fails."""
+        if (named := named_in(request)) not in ("", MINE, EVERYONE):
+            return _found(self.people(), named)
+        return self.whose.person
 
     def subject(self, request: HttpRequest) -> Person | None:
         """Whom a page about one person is about: the chosen person, else the user's own."""
@@ -147,7 +159,7 @@ def viewer_of(request: HttpRequest) -> Viewer:
         user = request.user
         if not isinstance(user, User):
             raise ForbiddenError(_("Sign in first."))
-        request.__dict__["viewer"] = Viewer.of(user)
+        request.__dict__["viewer"] = Viewer.of(user, choice_of(request))
     viewer: Viewer = request.__dict__["viewer"]
     return viewer
 
@@ -173,6 +185,8 @@ def page(
                 raise ForbiddenError(_("Only an admin can do this."))
             if request.method not in SAFE_METHODS and not (viewer.can_write or own_account):
                 raise ForbiddenError(_("An auditor can read, but not change anything."))
+            if named_in(request):
+                remember(request, viewer.whose)
             with audited_viewing(viewer.actor, viewer.identifier):
                 return view(request, viewer, *args, **kwargs)
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from learning.accounts.access import Viewer, page
 from learning.accounts.forgotten import Withheld
+from learning.accounts.whose import EVERYONE, MINE
 from learning.audit import chain, spreadsheet
 from learning.audit.actors import Actor, ActorKind
 from learning.audit.log import ACTIONS
@@ -51,6 +52,9 @@ class EntryFilter(forms.Form):
     def entries(self, viewer: Viewer) -> QuerySet[Entry]:
         self.is_valid()
         chosen: dict[str, str | date] = self.cleaned_data
+        if chosen.get("person") in ("", MINE, EVERYONE):
+            # The log itself is never thinned: with everyone shown, it has the demo's entries too.
+            chosen["person"] = viewer.whose.person.pk if viewer.whose.person else ""
         entries = Entry.objects.filter(**{self.LOOKUPS[k]: v for k, v in chosen.items() if v})
         if not viewer.sees_all:
             theirs = Q(person_ref__in=viewer.people().values("pk"))

@@ -25,8 +25,8 @@ RECENT_IMPORTS = 20
 @page()
 def conversations(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     person = viewer.chosen_person(request)
-    chosen = {name: request.GET.get(name, "") for name in ("agent", "project", "person")}
-    rows = viewer.visible(Conversation.objects.select_related("agent", "project", "person"))
+    chosen = {name: request.GET.get(name, "") for name in ("agent", "project")}
+    rows = viewer.shown(Conversation.objects.select_related("agent", "project", "person"))
     rows = rows.filter(**{name: value for name, value in chosen.items() if value.isalnum()})
     context = {
         "page": paged(request, rows.order_by("-last_at", "pk")),
@@ -63,7 +63,7 @@ def imports(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if request.method == "POST":
         _upload(request, viewer)
         return redirect("import")
-    recent = list(viewer.visible(Import.objects.order_by("-created_at"))[:RECENT_IMPORTS])
+    recent = list(viewer.shown(Import.objects.order_by("-created_at"))[:RECENT_IMPORTS])
     jobs = viewer.visible(Job.objects.filter(name=uploads.run_import.name, state=JobState.FAILED))
     failures = {job.arguments["id"]: job for job in jobs}
     context = {

@@ -21,7 +21,7 @@ def runs(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         if not dry_run:
             return redirect(request.get_full_path())
         preview = curating.report(run)
-    rows = viewer.visible(CuratorRun.objects.select_related("decision", "person"))
+    rows = viewer.shown(CuratorRun.objects.select_related("decision", "person"))
     listed = paged(request, rows.order_by("-at"), 20)
     context = {
         "person": person,

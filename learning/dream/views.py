@@ -25,10 +25,9 @@ _DIGESTS_LISTED = 10
 
 @page()
 def dreams(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    person, chosen = viewer.subject(request), viewer.chosen_person(request)
-    whose = {"person": chosen} if chosen else {}
-    reports = viewer.visible(Report.objects.filter(**whose)).select_related("person")
-    digests = viewer.visible(Item.objects.filter(kind=DigestKind.name, **whose))
+    person = viewer.subject(request)
+    reports = viewer.shown(Report.objects.select_related("person"))
+    digests = viewer.shown(Item.objects.filter(kind=DigestKind.name))
     jobs = viewer.visible(Job.objects.filter(person=person, name=dream_soon.name))
     context = {
         "person": person,

@@ -13,7 +13,7 @@ from learning.web.responses import back, paged
 
 @page()
 def jobs(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    visible = viewer.visible(Job.objects.all())
+    visible = viewer.shown(Job.objects.all())
     counts = dict(visible.values_list("state").annotate(Count("pk")))
     state = request.GET.get("state", "")
     rows = visible.filter(state=state) if state in JobState.values else visible

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -5,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from learning.accounts.access import Viewer, page
+from learning.accounts.whose import MINE, named_in
 from learning.audit.actors import Actor
 from learning.conversations.models import Conversation
 from learning.errors import ForbiddenError, NotFoundError
@@ -74,6 +77,9 @@ def pause(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @page("POST")
 def forget(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    if not named_in(request):
+        # Nobody is erased for being the one who happens to be shown.
+        viewer = replace(viewer, choice=MINE)
     try:
         person = _in_charge_of(request, viewer)
     except NotFoundError:
@@ -124,7 +130,7 @@ def receipt_context(found: Receipt) -> dict[str, object]:
 def _receipt_for_repeat(request: HttpRequest, viewer: Viewer) -> Receipt | None:
     """The form was sent twice, and the first time erased the person whom it names."""
     own = erasure.last_receipt(viewer.identifier)
-    pk = request.GET.get("person") or request.POST.get("person")
+    pk = named_in(request)
     if not pk or (own and own.person_ref == pk):
         return own
     return erasure.receipt_of(pk) if viewer.is_admin and pk.isalnum() else None

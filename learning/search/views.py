@@ -7,7 +7,6 @@ from django.shortcuts import render
 from learning.accounts.access import Viewer, page
 from learning.conversations.models import Conversation
 from learning.errors import InvalidError
-from learning.people.models import Person
 from learning.search.forms import SearchForm
 from learning.search.models import Synopsis
 from learning.search.searching import DEFAULT_LIMIT, MOST_RESULTS, search
@@ -40,8 +39,6 @@ def search_page(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         synopses = Synopsis.objects.filter(conversation__in=conversations)
         related = synopses.select_related("conversation__agent", "conversation__project")
         context |= _recent(list(related.order_by("-conversation__last_at")[:_SUGGESTING]))
-    if not only_results:
-        context["people"] = _others(viewer, person)
     template = "search/search.html#results" if only_results else "search/search.html"
     return render(request, template, context, status=422 if form.errors else 200)
 
@@ -56,9 +53,3 @@ def _recent(synopses: list[Synopsis]) -> dict[str, Any]:
             "tools": sorted({tool for synopsis in synopses for tool in synopsis.tools}),
         },
     }
-
-
-def _others(viewer: Viewer, person: Person | None) -> list[Person]:
-    """A few to choose from. With thousands, one comes here from the People page."""
-    people = viewer.people().filter(pool_of=None).exclude(pk=person.pk if person else "")
-    return list(people.order_by("created_at")[:_SUGGESTING])

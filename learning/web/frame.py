@@ -10,6 +10,7 @@ from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 
 from learning.accounts.access import Viewer, viewer_of
+from learning.accounts.whose import EVERYONE, MINE
 from learning.jobs.models import Job, JobState
 from learning.review import inbox
 from learning.review.kinds import listed_kinds
@@ -29,6 +30,9 @@ class Link:
     current: bool = False
 
 
+Groups = list[tuple[str, list[Link]]]
+
+
 def context(request: HttpRequest) -> dict[str, Any]:
     if not hasattr(request, "user"):
         return {}
@@ -40,7 +44,7 @@ def capped(rows: QuerySet[Any]) -> str:
     return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "")
 
 
-def navigation(viewer: Viewer, path: str) -> list[tuple[str, list[Link]]]:
+def navigation(viewer: Viewer, path: str) -> Groups:
     def link(
         label: object, name: str, *args: str, count: str = "", alarming: bool = False
     ) -> list[Link]:
@@ -51,8 +55,8 @@ def navigation(viewer: Viewer, path: str) -> list[tuple[str, list[Link]]]:
         current = path == url or (url != "/" and path.startswith(url))
         return [Link(str(label), url, count, alarming, current)]
 
-    items = viewer.visible(Item.objects.all())
-    failed = capped(viewer.visible(Job.objects.filter(state=JobState.FAILED)))
+    items = viewer.shown(Item.objects.all())
+    failed = capped(viewer.shown(Job.objects.filter(state=JobState.FAILED)))
     return [
         (
             "",
@@ -90,3 +94,31 @@ def navigation(viewer: Viewer, path: str) -> list[tuple[str, list[Link]]]:
             + link(_("Settings"), "settings"),
         ),
     ]
+
+
+def whose_options(viewer: Viewer, here: str) -> list[Link]:
+    """Empty where there is nothing to choose. Others are found on the People page, since to list
+    their names would be to look at their data."""
+    whose = viewer.whose
+    others = viewer.people().filter(pool_of=None).exclude(pk=viewer.person and viewer.person.pk)
+    is_team = others.exclude(pk__in=[person.pk for person in whose.invented]).exists()
+    if is_team:
+        labels = {EVERYONE: _("Everyone"), MINE: _("My data")}
+    else:
+        # Alone, "everyone" is the user and the pools of their agents.
+        labels = {MINE if whose.choice == MINE else EVERYONE: _("My data")}
+    if whose.invented:
+        labels[whose.person.pk if whose.person and whose.is_demo else whose.invented[0].pk] = _(
+            "The demo"
+        )
+    if whose.person and whose.choice not in labels:
+        name = whose.person.identifier
+        labels[whose.choice] = (
+            _("Everyone on %(name)s") % {"name": name} if whose.person.pool_of_id else name
+        )
+    options = [
+        Link(label, f"{here}?person={choice}", current=choice == whose.choice)
+        for choice, label in labels.items()
+    ]
+    options += [Link(_("Someone else…"), reverse("people"))] if is_team else []
+    return options if len(options) > 1 else []

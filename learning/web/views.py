@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from learning.accounts.access import Viewer, page
+from learning.web import frame
 
 
 @login_not_required
@@ -30,7 +31,8 @@ def asset(request: HttpRequest, path: str) -> HttpResponseBase:
 
 @page()
 def navigation(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    return render(request, "base.html#links", {"path": request.GET.get("path", "")})
+    groups = frame.navigation(viewer, request.GET.get("path", ""))
+    return render(request, "base.html#links", {"groups": groups})
 
 
 @page()

@@ -23,9 +23,7 @@ _MEANINGS = {
 
 @page()
 def listing(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    rows = viewer.visible(RoleDecision.objects.all())
-    if person := viewer.chosen_person(request):
-        rows = rows.filter(person=person)
+    person, rows = viewer.chosen_person(request), viewer.shown(RoleDecision.objects.all())
     role = request.GET.get("role", "")
     if role.isalnum():
         rows = rows.filter(role_lookup=role)

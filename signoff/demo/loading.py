@@ -11,12 +11,12 @@ from learning.conversations.storing import store
 from learning.jobs import runner
 from learning.jobs.models import Job, JobState, Queue
 from learning.jobs.queue import job
-from learning.people import directory
+from learning.people import demo, directory
 from learning.people.agents import ensure_agent
 from learning.people.models import Person
 from signoff.demo import history, reviewing
 
-NAME = "demo"
+NAME = demo.NAME
 
 
 @transaction.atomic

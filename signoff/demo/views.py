@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
+from learning.accounts import whose
 from learning.accounts.access import Viewer, page
 from learning.jobs.models import Job, JobState
 from learning.people import directory, erasure
@@ -15,7 +16,7 @@ from signoff.demo import loading
 @page("GET", "POST", admin=True)
 def demo(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if request.method == "POST":
-        loading.start(actor=viewer.actor)
+        whose.choose(request, loading.start(actor=viewer.actor).pk)
         return redirect("demo")
     person = directory.find_person(loading.NAME)
     unfinished = Job.objects.filter(person=person, name=loading.load.name)

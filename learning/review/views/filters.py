@@ -44,7 +44,6 @@ class Filters:
             "facet": self.facet,
             "agent": self.agent,
             "project": self.project,
-            "person": self.person.pk if self.person else "",
         }
         return {name: value for name, value in values.items() if value}
 

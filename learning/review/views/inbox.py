@@ -103,7 +103,7 @@ def _show(
     if item:
         context |= card(viewer, item, excerpts=EXCERPTS, seen=seen)
         context |= _mode(viewer, item, mode, acted)
-    elif not request.GET and not acted and _is_new(viewer):
+    elif request.GET.keys() <= {"person"} and not acted and _is_new(viewer):
         return render(request, "review/welcome.html")
     status = error.http_status if error else 422 if acted and acted.editor else 200
     if "HX-Request" not in request.headers:
@@ -121,10 +121,10 @@ def _listing(request: HttpRequest, viewer: Viewer, more: bool) -> Listing:
     view = view if view in VIEWS else "today"
     if view == "today" and filters.q:
         view = "found"
-    found = filters.narrow(viewer.visible(Item.objects.exclude(attention="")), waiting=True)
+    found = filters.narrow(viewer.shown(Item.objects.exclude(attention="")), waiting=True)
     replacing = Item.replaces.through.objects.filter(from_item=OuterRef("pk"))
     items = found.annotate(is_replacement=Exists(replacing))
-    name = urlencode(filters.columns)
+    name = urlencode({**filters.columns, "person": viewer.whose.choice})
     today = Today.load(request.session, name)
     listing = Listing(view, filters, today)
     if view == "today":
@@ -160,7 +160,7 @@ def _mode(viewer: Viewer, item: Item, mode: str, acted: Acted | None) -> dict[st
 
 
 def _is_new(viewer: Viewer) -> bool:
-    rows = viewer.visible(Conversation.objects.all()), viewer.visible(Item.objects.all())
+    rows = viewer.shown(Conversation.objects.all()), viewer.shown(Item.objects.all())
     return not any(found.exists() for found in rows)
 
 

@@ -28,7 +28,7 @@ def listing(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
             messages.warning(request, acted.warning)
         return redirect(request.get_full_path())
     filters = Filters.of(request, viewer, kind.name)
-    items = filters.narrow(viewer.visible(Item.objects.all()))
+    items = filters.narrow(viewer.shown(Item.objects.all()))
     counts = dict(items.values_list("state").annotate(Count("pk")))
     state = request.GET.get("state", "")
     rows = items.filter(state__in=[state] if state in State.values else LIVE)

@@ -38,8 +38,15 @@ def panels(context: RequestContext, place: str, subject: Any = None) -> SafeStri
 
 
 @register.simple_tag(takes_context=True)
-def navigation(context: RequestContext, path: str = "") -> list[tuple[str, list[frame.Link]]]:
-    return frame.navigation(viewer_of(context.request), path or context.request.path)
+def navigation(context: RequestContext) -> frame.Groups:
+    return frame.navigation(viewer_of(context.request), context.request.path)
+
+
+@register.simple_tag(takes_context=True)
+def whose_options(context: RequestContext, groups: frame.Groups) -> list[frame.Link]:
+    """A choice leads to the head of the section: the page itself may be about one person."""
+    here = next((link.url for _, links in groups for link in links if link.current), "/")
+    return frame.whose_options(viewer_of(context.request), here)
 
 
 @register.filter

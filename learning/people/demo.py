@@ -1,0 +1,17 @@
+"""Who is invented: the demo's person, and the pool of the demo's agent."""
+
+from learning.conversations.models import Conversation
+from learning.people.directory import find_person
+from learning.people.models import Person
+
+# Of the person and of the agent.
+NAME = "demo"
+
+
+def invented() -> list[Person]:
+    """The demo's person first. Empty while the demo is not loaded."""
+    if (person := find_person(NAME)) is None:
+        return []
+    pool = Person.objects.filter(pool_of__name=NAME).first()
+    is_real = pool and Conversation.objects.filter(agent=pool.pool_of_id).exclude(person=person)[:1]
+    return [person, pool] if pool and not is_real else [person]
