@@ -162,8 +162,11 @@ def chromium():
 
 
 @pytest.fixture
-def browser_page(chromium):
+def browser_page(chromium, request):
     """A page that fails the test if its console shows an error."""
+    if "installation" in request.fixturenames:
+        # Set up first, it stops last. A page that outlives its server fails to load things.
+        request.getfixturevalue("installation")
     context = chromium.new_context(viewport={"width": 1440, "height": 900})
     page, errors = context.new_page(), []
     page.on("pageerror", lambda error: errors.append(str(error)))
