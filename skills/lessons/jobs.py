@@ -93,6 +93,7 @@ def review(run: Job, *, agent: str) -> None:
 def pool(mining: Mining) -> None:
     if not (agent_id := mining.owner.pool_of_id):
         return
+    synthesis.mine.run_now(mining.owner.pk)
     rows = StoredSignal.objects.filter(conversation__in=mining.conversations).exclude(pattern="")
     latest = list(rows.order_by("-at")[:_POOLED_SIGNALS])[::-1]
     people = {row.conversation_id: row.person_id for row in latest}

@@ -3,13 +3,15 @@ import skills_ref
 
 from learning.audit.actors import CLI
 from learning.conversations import projects, removal
+from learning.conversations.models import Conversation
 from learning.errors import ConflictError
 from learning.jobs.models import Job
 from learning.people import agents, directory
 from learning.people.models import Project
 from learning.review import decisions, erasing, revising
 from learning.review.models import Item
-from tests.helpers import approve, pending
+from skills.lessons import jobs as lessons
+from tests.helpers import approve, pending, store_conversation
 from tests.skills.history import task
 
 ROUTINE = ("make fmt", "make lint", "make test")
@@ -114,6 +116,18 @@ def test_across_people_it_is_people_who_count(keep, agent):
     assert not pooled.exists()
     keep(*times(1), person=directory.ensure_person("cy"))
     assert pooled.count() == 1
+
+
+def test_a_pool_gets_the_skill_and_not_its_steps_whichever_job_comes_first(keep, agent, run_jobs):
+    agents.set_switches(agent=agent, switches={"pooling": True}, actor=CLI)
+    for name in ("ana", "ana", "ben", "ben"):
+        keep(*times(1), person=directory.ensure_person(name))
+    cy = directory.ensure_person("cy")
+    store_conversation(times(1)[0].turns, cy, agent, project="shop")
+    lessons.read.run_now(cy.pk, conversation=Conversation.objects.get(person=cy).pk)
+    lessons.pool.run_now(directory.pool_of(agent).pk)
+    run_jobs()
+    assert [item.kind for item in Item.objects.filter(person__pool_of=agent)] == ["skill"]
 
 
 def test_plain_words_or_a_whole_file_can_be_added(cli, tmp_path):
