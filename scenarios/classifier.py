@@ -9,6 +9,7 @@ import numpy as np
 
 from scenarios import conf, requests, wording
 from scenarios.actions import actions
+from scenarios.aims import Aims, aims, aims_of_scenario
 from scenarios.similarity import Embedder, Matrix, vectors_of
 
 # A name or a product pulls a request's embedding away, but leaves its phrasing as it was.
@@ -49,16 +50,20 @@ class Profile:
     keywords: dict[str, frozenset[str]]
     written: frozenset[str]
     actions: frozenset[str]
+    aims: Aims
     examples: int
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """``astray`` says that the request wants something else done, whatever its score."""
+
     id: str
     score: float
     similarity: float
     keywords: tuple[str, ...]
     boost: float
+    astray: bool = False
 
 
 def centre_of(description: str, examples: Sequence[str], embed: Embedder | None = None) -> Matrix:
@@ -92,6 +97,7 @@ def profile(
             k for k in keywords if not (discovered and wording.terms(k) <= users.keys())
         ),
         actions=frozenset(a for a, n in asked.items() if n >= _ACTION_SHARE * len(examples)),
+        aims=aims_of_scenario([description, *examples]),
         examples=len(examples),
     )
 
@@ -130,6 +136,16 @@ class Classifier:
                     found[match.id] = match
         return sorted(found.values(), key=lambda match: -match.score)
 
+    def nearest(self, text: str, boosts: Mapping[str, float] | None = None) -> dict[str, Match]:
+        """By id: how near each scenario comes to any part of the request, matching or not."""
+        parts = requests.parts(text)
+        every = (
+            match
+            for part, vector in zip(parts, vectors_of(parts, self.embed), strict=True)
+            for match in self._ranked(part, frozenset(actions(part)), vector, boosts)
+        )
+        return {match.id: match for match in sorted(every, key=lambda match: match.score)}
+
     def rank(self, text: str) -> list[Match]:
         gist = requests.gist(text) or text
         return self._ranked(gist, frozenset(actions(gist)), vectors_of([gist], self.embed)[0])
@@ -141,7 +157,7 @@ class Classifier:
         vector: Matrix,
         boosts: Mapping[str, float] | None = None,
     ) -> list[Match]:
-        ranked = self._ranked(gist, asked, vector, boosts)
+        ranked = [match for match in self._ranked(gist, asked, vector, boosts) if not match.astray]
         needed = max(conf.MATCH_SCORE(), conf.MATCH_MARGIN() * ranked[0].score) if ranked else 0
         return [match for match in ranked if match.score >= needed]
 
@@ -161,7 +177,7 @@ class Classifier:
             cosines = cosines - _VAGUENESS * (runners_up.mean() - _USUAL_RUNNER_UP)
         content, every = wording.terms(gist), wording.terms(gist, content_only=False)
         rows = {row for term in (*every, *asked) for row in self._users.get(term, ())}
-        phrased = self._phrased_alike(gist)
+        phrased, wanted = self._phrased_alike(gist), aims(gist)
         ranked = []
         for row in sorted(rows.union(np.flatnonzero(cosines > 0.25).tolist())):
             each = self.profiles[row]
@@ -178,7 +194,8 @@ class Classifier:
             score = similarity + keyword * min(len(hits), _FURTHER_KEYWORDS)
             score += _ACTION_WEIGHT * bool(asked & each.actions)
             boost = (boosts or {}).get(each.id, 1.0)
-            ranked.append(Match(each.id, score * boost, similarity, hits, boost))
+            astray = bool(wanted and each.aims) and wanted.isdisjoint(each.aims) and not written
+            ranked.append(Match(each.id, score * boost, similarity, hits, boost, astray))
         return sorted(ranked, key=lambda match: -match.score)
 
     def _phrased_alike(self, gist: str) -> list[float]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from learning.people.models import Person
 from learning.review.models import Item, Scope
 from learning.review.states import State
-from scenarios import fallback
+from scenarios import conf, fallback
 from scenarios.centres import profiles_of
 
 if TYPE_CHECKING:
@@ -31,6 +31,14 @@ class Found:
     skills: tuple[str, ...] = ()
 
 
+class Miss(NamedTuple):
+    """An item that a request does not get. It has no ``score`` if it was not weighed."""
+
+    item: Item
+    score: float | None
+    why: str
+
+
 def matching_scenarios(
     *,
     person: Person | None,
@@ -40,8 +48,7 @@ def matching_scenarios(
     strict: bool = True,
 ) -> list[Found]:
     """None, one or several, the best first. ``boosts`` multiply the scores of items, by id."""
-    served = Item.objects.served().reaching(person, scope).filter(kind="scenario")
-    items = {item.pk: item for item in served.order_by("created_at", "pk")} if query.strip() else {}
+    items = _served(person, scope) if query.strip() else {}
     if not items:
         return []
     from scenarios.classifier import Classifier
@@ -51,6 +58,43 @@ def matching_scenarios(
         return [_found(items[match.id], match.score, reason(match), strict) for match in matches]
     chosen = fallback.choose(person, query, list(items.values()))
     return [_found(item, 0, _("Chosen by the LLM."), strict) for item in chosen]
+
+
+def unmatched_scenarios(
+    *, person: Person | None, scope: Scope, query: str, boosts: Mapping[str, float] | None = None
+) -> list[Miss]:
+    """Why each scenario would not be served, given that it is not among the matches."""
+    from scenarios.classifier import Classifier
+
+    items = _served(person, scope)
+    if not (items and query.strip()):
+        return [
+            Miss(item, None, _("A playbook is served only for a request."))
+            for item in items.values()
+        ]
+    nearest = Classifier(profiles_of(list(items.values()))).nearest(query, boosts)
+    return [
+        Miss(item, match.score, f"{_shortfall(match)} {reason(match)}")
+        if (match := nearest.get(pk))
+        else Miss(item, None, _("It has nothing in common with the request."))
+        for pk, item in items.items()
+    ]
+
+
+def _served(person: Person | None, scope: Scope) -> dict[str, Item]:
+    served = Item.objects.served().reaching(person, scope).filter(kind="scenario")
+    return {item.pk: item for item in served.order_by("created_at", "pk")}
+
+
+def _shortfall(match: "Match") -> str:
+    if match.score < conf.MATCH_SCORE():
+        return (
+            _("It needs a score of %.2f. More example requests would widen it.")
+            % conf.MATCH_SCORE()
+        )
+    if match.astray:
+        return _("The subject is alike, but the request asks for another action.")
+    return _("Another scenario fits better.")
 
 
 def reason(match: "Match") -> str:

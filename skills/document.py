@@ -129,18 +129,6 @@ def build(name: str, description: str, body: str, *, synthesized: bool = True) -
     return text
 
 
-def from_words(words: str) -> str:
-    """A skill from a person's plain instructions. Their first sentence says what it is for."""
-    words = words.strip()
-    first = re.split(r"(?<=[.!?。])\s|\n", words.lstrip("#*- "), maxsplit=1)[0].strip()
-    if not any(char.isalnum() for char in first):
-        raise InvalidError("A skill needs some words. Give its steps, or a whole SKILL.md.")
-    subject = re.split(r"[:,：，]", first, maxsplit=1)[0]
-    subject = re.sub(r"(?i)\A(?:how to|to|when(?:ever)?(?: you| i| we)?|always)\s+", "", subject)
-    named = [word for word in subject.split() if word.lower() not in {"a", "an", "the"}]
-    return build(" ".join(named[:6]), first, words, synthesized=False)
-
-
 def renamed(text: str, name: str) -> str:
     return re.sub(r"(?m)^name:[^\r\n]*", f"name: {_scalar(slug(name))}", text, count=1)
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from django.utils.translation import gettext_noop
+
 from learning.text.normalize import fold, fold_char
 
 if TYPE_CHECKING:
@@ -25,15 +27,15 @@ _OUR_TAG = re.compile(r"<[\s/\\]*signoff")
 class Section(StrEnum):
     """In the block's order. The first four don't depend on the request, so prompt caches hold."""
 
-    CONSTRAINTS = "Hard constraints"
-    PROFILE = "Profile"
-    STYLE = "Style"
-    HABITS = "Ways of working"
-    SKILLS = "Skills"
-    LESSONS = "Lessons"
-    PLAYBOOKS = "Playbooks"
-    METHODOLOGIES = "Methodologies"
-    DIGESTS = "Recent days"
+    CONSTRAINTS = gettext_noop("Hard constraints")
+    PROFILE = gettext_noop("Profile")
+    STYLE = gettext_noop("Style")
+    HABITS = gettext_noop("Ways of working")
+    SKILLS = gettext_noop("Skills")
+    LESSONS = gettext_noop("Lessons")
+    PLAYBOOKS = gettext_noop("Playbooks")
+    METHODOLOGIES = gettext_noop("Methodologies")
+    DIGESTS = gettext_noop("Recent days")
 
 
 def frame_size(sections: Iterable[Section]) -> int:

@@ -17,8 +17,8 @@ from learning.dream.released import recent_digests
 from learning.people.models import Agent, Person
 from learning.review.models import Item, Scope
 from learning.trust import standing, uses
-from scenarios.methodologies.serving import ranked_methodologies
-from scenarios.serving import matching_scenarios
+from scenarios.methodologies.serving import ranked_methodologies, unserved_methodologies
+from scenarios.serving import matching_scenarios, unmatched_scenarios
 
 LONGEST_QUERY = 2000
 
@@ -142,6 +142,34 @@ def compose(request: Request, gist: Gist | None, *, new_task: bool) -> Context:
         skills.passed_over + lessons.passed_over,
         skills.wanted_again + lessons.wanted_again,
     )
+
+
+def passed_over(request: Request, context: Context) -> list[Entry]:
+    """For a person who wonders why something is missing, the nearest first."""
+    entries = [verdict.entry() for verdict in context.passed_over]
+    if request.owner is not None:
+        query, scope = request.query.strip()[:LONGEST_QUERY], request.scope
+        boosts = stock_for(request.owner, scope).boosts
+        misses = {
+            Section.PLAYBOOKS: unmatched_scenarios(
+                person=request.person, scope=scope, query=query, boosts=boosts
+            ),
+            Section.METHODOLOGIES: unserved_methodologies(
+                person=request.person,
+                scope=scope,
+                query=query,
+                role=request.role,
+                unproven=request.unproven,
+            ),
+        }
+        chosen = {entry.item for entry in (*context.block.entries, *context.block.left_out)}
+        entries += [
+            entry_of(miss.item, section, miss.why)._replace(score=miss.score)
+            for section, found in misses.items()
+            for miss in found
+            if miss.item.pk not in chosen
+        ]
+    return sorted(entries, key=lambda entry: -(entry.score or 0))
 
 
 def _adding(block: Block, sections: list[list[Entry]]) -> Block:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from bridge.context import topics
 from bridge.context.gist import Gist
 from bridge.context.models import Serving
-from bridge.context.serving import LONGEST_QUERY, Request, compose
+from bridge.context.serving import LONGEST_QUERY, Request, compose, passed_over
 from learning.accounts.access import Viewer, page
 from learning.conversations.models import Conversation
 from learning.people.models import Agent, Person, Project
@@ -76,12 +76,13 @@ def _preview(viewer: Viewer, person: Person | None, cleaned: dict[str, Any]) -> 
     gist = asked.gist()
     earlier = topics.Topic().after(Gist(cleaned["before"])) if cleaned["before"] else None
     shown = compose(asked, gist, new_task=bool(gist and topics.begins_task(gist, earlier)))
-    nearest = sorted(shown.passed_over, key=lambda verdict: -(verdict.score or 0))
+    nearest = passed_over(asked, shown)
     own = viewer.visible(Item.objects.filter(person=person))
     return {
         "shown": shown,
         "text": shown.block.text,
-        "passed_over": [verdict.entry() for verdict in nearest[:_PASSED_OVER_SHOWN]],
+        "passed_over": nearest[:_PASSED_OVER_SHOWN],
+        "passed_over_count": len(nearest),
         "more_passed_over": len(nearest[_PASSED_OVER_SHOWN:]),
         "elsewhere": own.served().count() - own.served().reaching(person, asked.scope).count(),
         "pending": own.filter(state=State.PENDING).count(),

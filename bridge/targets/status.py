@@ -107,6 +107,17 @@ class Health:
         return [status for status in self.statuses if status.needs_a_look and not status.failed]
 
     @property
+    def is_catching_up(self) -> bool:
+        behind = (State.WAITING, State.WITHDRAWING)
+        return not self.target.synced_at or any(each.state in behind for each in self.statuses)
+
+    @property
+    def unapproved(self) -> int:
+        """How many of its items have an edit that is not written until it is approved."""
+        items = (status.item for status in self.statuses if not status.needs_a_look)
+        return sum(item.has_waiting_revision for item in items if item)
+
+    @property
     def delivered(self) -> int:
         return sum(status.state == State.DELIVERED for status in self.statuses)
 

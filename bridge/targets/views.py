@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from bridge.targets import actions, cleanup
 from bridge.targets.forms import TargetForm
@@ -52,11 +53,28 @@ def detail(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
 @page("POST")
 def retry(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     target = actions.sync_now(viewer.get(Target.objects.all(), pk))
-    if target.failures:
-        messages.error(request, target.error)
-    else:
-        messages.success(request, _("The target is up to date."))
+    messages.add_message(request, *_verdict(Health.of(target)))
     return back(request, "agents")
+
+
+def _verdict(health: Health) -> tuple[int, str]:
+    if health.target.failures:
+        return messages.ERROR, health.target.error
+    if count := len(health.troubled):
+        return messages.WARNING, ngettext(
+            "Checked: %(count)d item there is not as it was approved, and needs a look.",
+            "Checked: %(count)d items there are not as they were approved, and need a look.",
+            count,
+        ) % {"count": count}
+    if health.is_catching_up:
+        return messages.WARNING, _("The target is still being written. Check again in a moment.")
+    if count := health.unapproved:
+        return messages.WARNING, ngettext(
+            "It holds what is approved. %(count)d edit waits for approval in the inbox.",
+            "It holds what is approved. %(count)d edits wait for approval in the inbox.",
+            count,
+        ) % {"count": count}
+    return messages.SUCCESS, _("The target is up to date.")
 
 
 @page("POST", admin=True)

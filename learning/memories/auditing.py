@@ -21,6 +21,7 @@ from learning.memories import comparing, discovery, hosts, readers, recording
 from learning.memories.models import MemoryAudit, MemoryUpload
 from learning.memories.readers.values import Contents
 from learning.memories.uploads import name_of, path_for
+from learning.paths import expanded
 from learning.people.directory import lock
 from learning.people.models import Person
 from learning.review.models import EVERYWHERE, Scope
@@ -42,7 +43,7 @@ def start(
     MemoryAudit.objects.filter(person=person).exclude(finished_at=None).delete()
     audit = MemoryAudit.objects.create(
         person=person,
-        paths=[str(path.expanduser().absolute()) for path in paths],
+        paths=[str(expanded(path).absolute()) for path in paths],
         project=project,
         actor=str(actor),
     )

@@ -14,6 +14,7 @@ from learning.errors import InvalidError
 from learning.review.states import State
 from learning.safety.findings import Finding
 from learning.safety.scan import scan
+from learning.validation import sentences
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -62,6 +63,11 @@ class Kind(ABC, Generic[P]):
     def is_personal(self) -> bool:
         """Whether it says something about the person, and not about how the agent works."""
         return self.quotes_person and not self.procedural
+
+    @property
+    def labels(self) -> dict[str, object]:
+        """What its form calls the payload's fields."""
+        return {name: field.label for name, field in self.form.base_fields.items()}
 
     @abstractmethod
     def text(self, payload: P) -> str:
@@ -128,24 +134,21 @@ class Kind(ABC, Generic[P]):
     def check_serving(self, item: "Item") -> None:
         """Raise ``ConflictError`` if it may not begin to be served. Called under the lock."""
 
-    def parse(self, text: str) -> P:
+    def parse(self, text: str, previous: P | None = None) -> P:
+        """From words alone, which may be an edit of ``previous``."""
         if not text.strip():
             raise InvalidError(_("The text is empty. Say what the agent should know."))
-        with plain_errors():
-            return self.from_text(text)
+        with plain_errors(self.labels):
+            return self.edited(previous, text) if previous else self.from_text(text)
 
 
 @contextmanager
-def plain_errors() -> Iterator[None]:
+def plain_errors(labels: Mapping[str, object] | None = None) -> Iterator[None]:
     """Turn a payload's validation errors into one that a person can read."""
     try:
         yield
     except ValidationError as error:
-        causes = (
-            f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}".removeprefix(": ")
-            for cause in error.errors()
-        )
-        raise InvalidError("; ".join(causes).replace("Value error, ", "") + ".") from None
+        raise InvalidError(" ".join(sentences(error, labels))) from None
 
 
 def register(kind: K) -> K:

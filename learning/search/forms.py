@@ -39,7 +39,7 @@ class SearchForm(forms.Form):
         return [field for field in self if field.name not in ("q", "limit")]
 
     def is_filtered(self) -> bool:
-        return any(field.value() for field in self.filter_fields())
+        return any((field.value() or "").strip() for field in self.filter_fields())
 
     def arguments(self) -> dict[str, Any]:
         """For ``search``, once the form is valid."""

@@ -17,6 +17,10 @@ _RESPELT_LENGTHS = range(6, 21)
 _MOST_RESPELT = 3
 RESPELLING_WEIGHT = 0.75
 _LEAST_HIGHLIGHTED = 0.55
+# Beside a date, these ask for whatever there is: "what did we talk about last week?"
+_ASKING = frozenset(
+    terms("all anything everything conversation chat session show list talk discuss happen")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +37,8 @@ class Query:
     # The start and end of each period that is named, in seconds.
     periods: list[tuple[float, float]]
     only_dates: bool
+    # Whether any of its words is English, or is in a conversation.
+    has_known_word: bool
 
     def highlighted(self) -> dict[int, float]:
         """The terms worth pointing at in a result, with their weights."""
@@ -49,12 +55,13 @@ def parse(text: str, index: Index[Any], *, now: datetime) -> Query:
     periods, rest = read_dates(text, now.date())
     plain = [word for word in words(rest) if len(word) in _RESPELT_LENGTHS and word.isalpha()]
     spellings = dict(zip(stems(plain), plain, strict=True))
-    parsed, respelt = [], 0
+    parsed, respelt, known = [], 0, False
     for term in dict.fromkeys(terms(text)):
         own = np.array([term_id(term)], np.uint32)
         ids, weights = related(int(own[0]))
-        unknown = not len(ids) and term in spellings and not index.frequencies(own)[1][0]
-        if unknown and respelt < _MOST_RESPELT:
+        is_known = bool(len(ids) or index.frequencies(own)[1][0])
+        known |= is_known
+        if not is_known and term in spellings and respelt < _MOST_RESPELT:
             respelt += 1
             ids = np.array([term_id(near) for near in respellings(spellings[term])], np.uint32)
             weights = np.full(len(ids), RESPELLING_WEIGHT, np.float32)
@@ -63,7 +70,8 @@ def parse(text: str, index: Index[Any], *, now: datetime) -> Query:
         (midnight(period.first, now.tzinfo), midnight(period.last + timedelta(1), now.tzinfo))
         for period in periods
     ]
-    return Query(parsed, seconds, only_dates=bool(periods) and not terms(rest))
+    only_dates = bool(periods) and set(terms(rest)) <= _ASKING
+    return Query(parsed, seconds, only_dates, known)
 
 
 def midnight(day: date, zone: tzinfo | None) -> float:

@@ -17,6 +17,8 @@ Scores = NDArray[np.floating[Any]]
 
 # BM25's textbook constants.
 _K1, _B = 1.2, 0.75
+# A model gives any string of letters a meaning, and that of nonsense lies near codes and typos.
+_STRANGE_WORDS = 0.4
 _DAY = 86_400
 # What happened is talked about for a while afterwards, and less often just before.
 _HALF_LIFE_AFTER, _HALF_LIFE_BEFORE = 7 * _DAY, _DAY
@@ -67,23 +69,39 @@ def rank(
         alone, windows = _cosines(index, vector)
         scores += _scaled(best(windows).clip(min=0))
         by_passage += alone
-        relevant |= best(np.maximum(alone, windows)) >= least_similarity
+        least = least_similarity if query.has_known_word else max(least_similarity, _STRANGE_WORDS)
+        relevant |= best(np.maximum(alone, windows)) >= least
     if query.periods:
         nearness = _nearness(index, query)
         scores += best(nearness)
         by_passage += nearness
         # "What did we do yesterday?" shares neither words nor meaning with what was done.
         within = best(nearness) == 1
-        relevant = within if query.only_dates and within.any() else relevant | within
+        relevant = within if query.only_dates else relevant | within
     rows = np.flatnonzero(relevant if allowed is None else relevant & allowed)
     newest = np.maximum.reduceat(index.times, index.starts)
     matches = []
     for row in rows[np.lexsort((-newest[rows], -scores[rows]))[:limit]]:
         first = index.starts[row]
-        passage = index.passages[first + by_passage[first : first + index.sizes[row]].argmax()]
-        where = passage["turn_id"].decode(), int(passage["start"]), int(passage["end"])
-        matches.append(Match(index.keys[row], float(scores[row]), *where))
+        place = int(by_passage[first : first + index.sizes[row]].argmax())
+        matches.append(_match(index, row, place, float(scores[row])))
     return matches
+
+
+def latest(index: Index[K], *, limit: int, allowed: NDArray[np.bool_]) -> list[Match[K]]:
+    """The newest conversations, each at its first passage."""
+    rows = np.flatnonzero(allowed)
+    if not len(rows):
+        return []
+    newest = np.maximum.reduceat(index.times, index.starts)
+    rows = rows[np.argsort(-newest[rows], kind="stable")[:limit]]
+    return [_match(index, row, 0, 0) for row in rows]
+
+
+def _match(index: Index[K], row: int, place: int, score: float) -> Match[K]:
+    passage = index.passages[index.starts[row] + place]
+    where = passage["turn_id"].decode(), int(passage["start"]), int(passage["end"])
+    return Match(index.keys[row], score, *where)
 
 
 def _keywords(index: Index[Any], query: Query) -> _Keywords:

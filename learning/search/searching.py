@@ -94,10 +94,11 @@ def search(
 ) -> Found:
     """Best first, one result for each conversation. A limit over the most is lowered to it.
 
+    With filters and no words, it gives the latest conversations that pass them.
     Give an agent's ``scope``, so that it finds no approved item that is meant for elsewhere.
     ``among`` is for someone who may read only those conversations, and so gets no items.
     """
-    if not query.strip():
+    if not query.strip() and not filters:
         raise InvalidError(_("The query is empty. Say what to look for."))
     if len(query) > LONGEST_QUERY:
         raise InvalidError(
@@ -111,9 +112,14 @@ def search(
     # These bring numpy, which Django's start-up should not wait for.
     from learning.search.loading import load
     from learning.search.query import parse
-    from learning.search.ranking import rank
+    from learning.search.ranking import latest, rank
 
     loaded = load(person)
+    limit = min(limit, MOST_RESULTS)
+    allowed = _allowed(person, loaded, filters, scope, among)
+    if allowed is not None and not query.strip():
+        allowed[[row for row, key in enumerate(loaded.index.keys) if key in loaded.notes]] = False
+        return Found(_results(latest(loaded.index, limit=limit, allowed=allowed), {}, {}))
     found = Found(waiting=loaded.waiting)
     vector = None
     if len(loaded.index.vectors) and can_read(query):
@@ -126,9 +132,9 @@ def search(
         loaded.index,
         parsed,
         vector,
-        limit=min(limit, MOST_RESULTS),
+        limit=limit,
         least_similarity=conf.LEAST_SIMILARITY(),
-        allowed=_allowed(person, loaded, filters, scope, among),
+        allowed=allowed,
     )
     found.results = _results(matches, loaded.notes, parsed.highlighted())
     return found

@@ -21,7 +21,7 @@ def search_page(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     person, form = viewer.subject(request), SearchForm(request.GET)
     conversations = viewer.visible(Conversation.objects.filter(person=person))
     context: dict[str, Any] = {"form": form, "person": person, "most": MOST_RESULTS}
-    if form.is_valid() and form.cleaned_data["q"]:
+    if form.is_valid() and (form.cleaned_data["q"] or form.is_filtered()):
         whole = viewer.sees_all or person == viewer.person
         try:
             found = search(

@@ -18,6 +18,7 @@ from learning.conversations.models import Conversation
 from learning.errors import InvalidError
 from learning.llm.budget import likely_tokens
 from learning.memories.readers import markdown
+from learning.paths import expanded
 from learning.people import directory, keys
 from learning.people.models import ME, Person
 from learning.review.kinds import kind_named
@@ -149,7 +150,7 @@ def parse(name: str, content: bytes) -> Document:
 
 def read_file(path: Path) -> Document:
     try:
-        with path.expanduser().open("rb") as stream:
+        with expanded(path).open("rb") as stream:
             return parse(path.name, stream.read(LARGEST_BYTES + 1))
     except OSError as error:
         raise InvalidError(

@@ -6,7 +6,7 @@ from django.utils.translation import ngettext
 from learning.review.models import Item
 from learning.review.states import Attention, State
 from learning.trust import conf
-from learning.trust.models import Standing
+from learning.trust.models import Outcome, Standing
 from learning.trust.standing import PASSED_GATE, is_demoted, standing_of
 from learning.trust.wilson import Tally
 
@@ -16,10 +16,7 @@ def explain(item: Item, standing: Standing | None = None) -> str:
     standing = standing or standing_of(item)
     tally = standing.fresh if item.state in (State.TRIAL, State.QUARANTINED) else standing.tally
     figures = {
-        "successes": tally.successes,
-        "uses": tally.uses,
-        "bound": f"{tally.lower_bound:.2f}",
-        "gate": f"{conf.GATE_BOUND():.2f}",
+        **_figures(tally),
         "limit": conf.DEMOTION_DEFICIT(),
         "deficit": standing.deficit,
         "needed": _needed(tally),
@@ -39,6 +36,15 @@ def explain(item: Item, standing: Standing | None = None) -> str:
         State.DEPRECATED: _("It was retired, so it is no longer served."),
     }
     return sentences[item.state]
+
+
+def _figures(tally: Tally) -> dict[str, object]:
+    return {
+        "successes": tally.successes,
+        "uses": tally.uses,
+        "bound": f"{tally.lower_bound:.2f}",
+        "gate": f"{conf.GATE_BOUND():.2f}",
+    }
 
 
 def _needed(tally: Tally) -> str:
@@ -76,6 +82,35 @@ def _on_trial(item: Item, tally: Tally) -> str:
     return _("It is on trial; it has worked %(successes)d of %(uses)d times, and %(needed)s.")
 
 
+def _passed(standing: Standing) -> str:
+    """The whole record may be far below the gate: only what followed a demotion counts for it."""
+    in_all = _("in all it has worked %(successes)d of %(uses)d times")
+    if (passing := _first_passing(standing)) is None:
+        return _("It is active because it passed the gate; %s.") % in_all
+    if standing.spent_uses:
+        sentence = _(
+            "It is active again because, since its quarantine, it passed the gate with "
+            "%(successes)d of %(uses)d (lower bound %(bound)s, gate %(gate)s); %(in_all)s."
+        )
+    else:
+        sentence = _(
+            "It is active because it passed the gate with %(successes)d of %(uses)d (lower bound "
+            "%(bound)s, gate %(gate)s); %(in_all)s."
+        )
+    return sentence % {**_figures(passing), "in_all": in_all}
+
+
+def _first_passing(standing: Standing) -> Tally | None:
+    """None if the gate has been raised since, or an outcome was taken back."""
+    since = Outcome.objects.filter(standing=standing.pk, position__gt=standing.spent_uses)
+    tally = Tally()
+    for successes, uses in since.order_by("position").values_list("successes", "uses").iterator():
+        tally = Tally(tally.successes + successes, tally.uses + uses)
+        if tally.passes:
+            return tally
+    return None
+
+
 def _active(item: Item, standing: Standing) -> str:
     if not item.spec.procedural:
         return _("It is active because it was approved; outcomes never demote this kind of item.")
@@ -85,10 +120,7 @@ def _active(item: Item, standing: Standing) -> str:
             "at %(limit)d it is quarantined."
         )
     if item.state_reason == PASSED_GATE:
-        return _(
-            "It is active because it passed the gate; in all it has worked %(successes)d of "
-            "%(uses)d times (lower bound %(bound)s)."
-        )
+        return _passed(standing)
     if not standing.uses:
         return _("It is active because it was approved; it has no outcomes yet.")
     return _(

@@ -18,7 +18,7 @@ from learning.study.checks import Ground
 from learning.study.kinds import Studied
 from learning.text.attributes import attribute_of
 from profiles.facts import conf
-from profiles.facts.payload import GENERAL_KEY, Fact, fact_from, needs_its_key
+from profiles.facts.payload import GENERAL_KEY, Fact, fact_from, under_key
 from profiles.statements.values import KEY_LENGTH, VALUE_LENGTH, Category, Source
 from profiles.strict.checks import strictly
 
@@ -105,18 +105,18 @@ class FactKind(kinds.Kind[Fact], Studied):
         kept = {} if names_its_key else {"category": payload.category, "key": payload.key}
         return fresh.model_copy(update={**kept, "source": Source.CORRECTED})
 
+    def form_initial(self, payload: Fact) -> dict[str, Any]:
+        return {"value": payload.text, "key": payload.key, "category": payload.category}
+
     def from_form(self, cleaned: dict[str, Any], previous: Fact | None) -> Fact:
-        guess, key, value = fact_from(cleaned["value"]), cleaned["key"], cleaned["value"]
-        fact = guess.model_copy(
-            update={"category": Category(cleaned["category"] or guess.category)}
-        )
-        if key:
-            fact = Fact(category=fact.category, key=key, value=value, labelled=needs_its_key(value))
-        if previous is None:
-            return fact
-        if fact.value == previous.value:
-            return previous.model_copy(update={"category": fact.category, "key": fact.key})
-        return fact.model_copy(update={"source": Source.CORRECTED})
+        text, key = " ".join(cleaned["value"].split()), cleaned["key"]
+        guess = fact_from(text)
+        category = Category(cleaned["category"] or guess.category)
+        if previous and text == previous.text:
+            return previous.model_copy(update={"category": category, "key": key or guess.key})
+        fact = under_key(guess, key, previous) if key else guess
+        source = Source.CORRECTED if previous else fact.source
+        return fact.model_copy(update={"category": category, "source": source})
 
     def findings(self, payload: Fact) -> list[Finding]:
         found = scan(payload.text)

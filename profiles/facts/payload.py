@@ -60,6 +60,17 @@ def fact_from(text: str) -> Fact:
     return Fact(category=Category.CONTEXT, key=key, value=text)
 
 
+def under_key(fact: Fact, key: str, previous: Fact | None) -> Fact:
+    """With the key from a form. The words stay as typed, unless they are a bare value."""
+    is_leftover = previous is not None and key == previous.key
+    if fact.labelled and (is_leftover or fact.key.casefold() == key.casefold()):
+        return fact
+    was_whole = is_leftover and previous is not None and not previous.labelled
+    names_key = fact.labelled or fact.text.casefold().startswith(f"{key.casefold()}:")
+    is_bare = not (was_whole or names_key) and needs_its_key(fact.text)
+    return Fact(category=fact.category, key=key, value=fact.text, labelled=is_bare)
+
+
 def _claim_in(text: str) -> FactClaim | None:
     """Read "Lives in Lisbon" as the person would have said it."""
     if is_chinese(text):

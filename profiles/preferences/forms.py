@@ -12,7 +12,8 @@ from learning.review.kinds import KINDS, plain_errors
 from learning.review.models import Item, Scope
 from learning.review.states import ENDED
 from profiles.preferences.values import TYPE_LABELS, Preference, Target, TargetKind
-from profiles.statements.values import VALUE_LENGTH
+from profiles.statements.candidates import preference_type
+from profiles.statements.values import VALUE_LENGTH, PreferenceType
 from profiles.tags import dimensions
 
 Choices = list[tuple[str, str]]
@@ -24,7 +25,9 @@ class PreferenceForm(forms.Form):
     text = forms.CharField(
         label=_("Preference"), max_length=VALUE_LENGTH, widget=forms.Textarea({"rows": 2})
     )
-    type = forms.ChoiceField(label=_("Type"), choices=list(TYPE_LABELS.items()))
+    type = forms.ChoiceField(
+        label=_("Type"), choices=[("", _("Guess")), *TYPE_LABELS.items()], required=False
+    )
     target = forms.ChoiceField(
         label=_("Target"),
         required=False,
@@ -52,7 +55,8 @@ class PreferenceForm(forms.Form):
         try:
             with plain_errors():
                 target = _target(cleaned["target"], cleaned["value"])
-                preference = Preference(text=cleaned["text"], type=cleaned["type"], target=target)
+                chosen = cleaned["type"] or _guessed_type(cleaned["text"], target)
+                preference = Preference(text=cleaned["text"], type=chosen, target=target)
         except InvalidError as error:
             raise forms.ValidationError({"target": str(error)}) from None
         return {**cleaned, "preference": preference}
@@ -66,6 +70,13 @@ def _initial(payload: Preference) -> dict[str, str]:
     if dimension and not dimension.values:
         return {**initial, "target": f"tag:{target.name}:", "value": target.value}
     return {**initial, "target": f"{target.kind}:{target.name}:{target.value}"}
+
+
+def _guessed_type(text: str, target: Target | None) -> PreferenceType:
+    if target is None:
+        return preference_type(text)
+    is_tag = target.kind is TargetKind.TAG
+    return PreferenceType.HARD_CONSTRAINT if is_tag else PreferenceType.BEHAVIORAL
 
 
 def _target(choice: str, own_words: str) -> Target | None:

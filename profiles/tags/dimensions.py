@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapte
 
 from learning.errors import InvalidError, SetupError
 from learning.safety.scan import scan
+from learning.validation import sentences
 from profiles.tags import conf
 
 if TYPE_CHECKING:
@@ -173,8 +174,7 @@ def _tables(path: Path) -> dict[str, _Table]:
     except OSError as error:
         cause = str(error.strerror)
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        cause = sentences(error)[0].rstrip(".")
     except ValueError as error:
         cause = str(error)
     raise SetupError(

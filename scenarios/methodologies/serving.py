@@ -13,7 +13,7 @@ from learning.trust.models import Standing
 from learning.trust.standing import is_demoted, standings_of
 from scenarios import conf
 from scenarios.centres import profiles_of
-from scenarios.serving import Found
+from scenarios.serving import Found, Miss
 
 
 class Tier(IntEnum):
@@ -55,6 +55,33 @@ def ranked_methodologies(
                 ((tier, -boost, -score), Found(item, text, score, _why(tier, boost, score)))
             )
     return [found for _order, found in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def unserved_methodologies(
+    *, person: Person | None, scope: Scope, query: str = "", role: str = "", unproven: bool = False
+) -> list[Miss]:
+    """Why each approved rule would not be served, given that it is not among the first."""
+    approved = Item.objects.reaching(person, scope).filter(
+        kind="methodology", state__in=(*SERVED, State.QUARANTINED)
+    )
+    items = list(approved.select_related("approved").order_by("created_at", "pk"))
+    standings, relevance = standings_of(items), _relevance(items, query)
+    misses = []
+    for item in items:
+        score = relevance.get(item.pk, 0.0) if query.strip() else None
+        own_role = (item.approved or item.head).payload.role
+        if own_role not in ("", role.strip().lower()):
+            why = _("It is only for an agent in the role “%s”.") % own_role
+        elif is_demoted(item, standings[item.pk]):
+            why = _("It is quarantined for failing.")
+        elif not own_role and score is not None and score < conf.RULE_RELEVANCE():
+            why = _("It needs a score of %.2f.") % conf.RULE_RELEVANCE()
+        elif not (item.is_served or unproven):
+            why = _("It is unproven, so an agent gets it only by asking for unproven rules.")
+        else:
+            why = _("Others rank higher")
+        misses.append(Miss(item, score, why))
+    return misses
 
 
 def _relevance(items: list[Item], query: str) -> dict[str, float]:

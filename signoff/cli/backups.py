@@ -7,6 +7,7 @@ from django.utils import timezone
 from learning.audit.actors import CLI
 from learning.jobs.batches import batch
 from learning.operations import ledger
+from learning.paths import expanded
 from learning.people import master
 from learning.people.models import Person
 from signoff import startup
@@ -21,7 +22,7 @@ def backup(
     """Write a consistent copy of the database. Signoff may be running."""
     from learning.operations.backups import back_up
 
-    path = path.expanduser().absolute()
+    path = expanded(path).absolute()
     if path.is_dir():
         path /= f"signoff-{timezone.localtime():%Y%m%d-%H%M%S}.zip"
     manifest = back_up(path=path, actor=CLI)
@@ -56,7 +57,7 @@ def restore(
     confirm(f"Replace everything that is stored with the backup {path}?", yes)
     with batch() as jobs:
         done = restoring.restore(
-            path=path.expanduser(),
+            path=expanded(path),
             actor=CLI,
             migrate=startup.migrate,
             keepers=[keep_deliveries],

@@ -11,6 +11,7 @@ from learning.conversations.importing import Importer, Report, files_under, size
 from learning.conversations.models import Conversation
 from learning.jobs.models import Job, JobState
 from learning.llm import configuration
+from learning.paths import expanded
 from learning.review.kinds import KINDS, listed_kinds
 from learning.review.models import Item
 from learning.review.proposing import WITHDRAWN
@@ -59,7 +60,7 @@ def run_import(
 ) -> None:
     began = timezone.now()
     own_jobs().adopt_orphans()
-    files = list(files_under(path.expanduser() for path in paths))
+    files = list(files_under(expanded(path) for path in paths))
     with progress() as bar:
         task = bar.add_task("Reading", total=size_of(files))
         importer.on_progress = lambda read: bar.update(task, completed=read)

@@ -8,6 +8,7 @@ from learning.audit.actors import CLI
 from learning.conversations.locations import project_named
 from learning.memories import auditing, discovery
 from learning.memories.report import report
+from learning.paths import expanded
 from learning.people import directory
 from learning.people.models import ME
 from signoff.cli.base import (
@@ -55,7 +56,7 @@ def audit_memory(
         return
     own_jobs().adopt_orphans()
     if "/" in project or place_given(owner, project) != project_named(project):
-        project = str(Path(project).expanduser().absolute())
+        project = str(expanded(project).absolute())
     audit = auditing.start(person=owner, actor=CLI, paths=paths, project=project)
     finish_jobs("Auditing")
     audit.refresh_from_db()

@@ -1,5 +1,6 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 from django import forms
 from django.db.models import Q, QuerySet
@@ -20,6 +21,7 @@ from learning.safety.scan import scan
 from learning.study.answers import Note
 from learning.study.kinds import Studied
 from skills import conf, document
+from skills.library.naming import from_words
 from skills.library.preview import preview
 
 KIND = "skill"
@@ -71,6 +73,20 @@ class SkillForm(forms.Form):
     )
 
 
+class NewSkillForm(SkillForm):
+    name = forms.CharField(
+        label=gettext_lazy("Name"),
+        help_text=gettext_lazy("For plain steps. Left empty, it is made from them."),
+        max_length=document.MAX_NAME,
+        required=False,
+    )
+    description = forms.CharField(
+        label=gettext_lazy("When to use it"),
+        help_text=gettext_lazy("An agent decides by this whether to load the skill."),
+        required=False,
+    )
+
+
 @kinds.register
 class SkillKind(kinds.Kind[Skill], Studied):
     name = KIND
@@ -104,7 +120,7 @@ class SkillKind(kinds.Kind[Skill], Studied):
 
     def from_text(self, text: str) -> Skill:
         if not document.has_front_matter(text):
-            return Skill(source=document.from_words(text))
+            return Skill(source=from_words(text))
         parsed = document.parse(text)
         document.check_name(parsed.name)
         return Skill(source=text, synthesized=parsed.synthesized)
@@ -114,7 +130,7 @@ class SkillKind(kinds.Kind[Skill], Studied):
             written = document.parse(note.text)
             name, description, body = written.name, written.description, written.body
         else:
-            name = note.title or document.parse(document.from_words(note.text)).name
+            name = note.title or document.parse(from_words(note.text)).name
             steps = [f"{n}. {details.one_line(step)}" for n, step in enumerate(note.steps, 1)]
             description = note.text
             body = "\n".join([note.text.strip(), *(["", "## Steps", "", *steps] if steps else [])])
@@ -142,9 +158,21 @@ class SkillKind(kinds.Kind[Skill], Studied):
     def form_initial(self, payload: Skill) -> dict[str, str]:
         return {"text": payload.source}
 
+    def make_form(self, data: Mapping[str, Any] | None, item: Item | None) -> forms.Form:
+        return super().make_form(data, item) if item else NewSkillForm(data)
+
     def from_form(self, cleaned: dict[str, str], previous: Skill | None) -> Skill:
         text = cleaned["text"].replace("\r\n", "\n")
-        return self.edited(previous, text) if previous else self.parse(text)
+        given = {name: cleaned[name] for name in ("name", "description") if cleaned.get(name)}
+        if not given:
+            return self.parse(text, previous)
+        if document.has_front_matter(text):
+            raise InvalidError(
+                _("A whole SKILL.md has its own name and description. Leave those fields empty.")
+            )
+        if len(given.get("description", "")) > (most := conf.MAX_DESCRIPTION()):
+            raise InvalidError(_("Say when to use it in %d characters or fewer.") % most)
+        return Skill(source=from_words(text, **given))
 
     def findings(self, payload: Skill) -> list[Finding]:
         found = scan(payload.source, skill=True)

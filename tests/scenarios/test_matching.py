@@ -125,7 +125,7 @@ def test_an_export_imports_again_as_it_was_and_a_change_waits(shop, cli, tmp_pat
     ("text", "cause"),
     [
         ("", "no scenarios"),
-        ("- description: A\n- id: b", "Scenario 2 .* description"),
+        ("- description: A\n- id: b", "Scenario 2 .* “description” is missing"),
         ("description: A\nplaybok: [x]", "playbok"),
         ("description: A\n  keywords: [", "Line 2"),
         ("description: A\n\tkeywords: [a]", "Line 2.*spaces, not tabs"),
@@ -205,3 +205,50 @@ def test_a_request_matches_by_its_phrasing_though_a_name_pulls_its_meaning_away(
     approve(*library.import_yaml(person=person, data=data, origin="a.yaml", actor=CLI).added)
     assert set(match("how long is the wait at zarlengo verde")) == {"wait"}
     assert match("how long is the river nile") == {}
+
+
+ANSWERING = """\
+scenarios:
+- id: comments
+  description: Answer the review comments on a pull request
+  examples:
+  - answer the review comments on pull request 212
+  - address the review comments on pull request 219 and reply to them
+  - go through the comments on pull request 224 and answer them
+  - reply to the review comments on pull request 230
+  playbook: [Read the threads.]
+- id: report
+  description: 写周报
+  examples: [帮我写这周的周报, 写一份项目周报, 生成团队周报]
+"""
+
+
+@pytest.mark.parametrize(
+    ("query", "ids"),
+    [
+        ("respond to the review comments on pull request 12", {"comments"}),
+        ("fix the review comments on pull request 12", {"comments"}),
+        ("deal with the review comments on pull request 12", {"comments"}),
+        ("read the comments on pull request 12 and answer them", {"comments"}),
+        ("merge pull request 12", set()),
+        ("Could you please approve pull request 12?", set()),
+        ("list my pull requests", set()),
+        ("review pull request 12", set()),
+        ("make a pull request", set()),
+        ("delete the review comments on pull request 12", set()),
+        ("how many review comments are on pull request 12?", set()),
+        ("起草项目周报", {"report"}),
+        ("删除项目周报", set()),
+    ],
+)
+def test_another_action_on_the_same_subject_does_not_match(person, match, query, ids):
+    data = ANSWERING.encode()
+    for item in library.import_yaml(person=person, data=data, origin="a.yaml", actor=CLI).added:
+        approve(item)
+    assert set(match(query)) == ids
+
+
+def test_a_verb_is_read_in_the_sense_of_the_scenarios_other_verbs(person, match):
+    library.switch(person=person, id="review-changes", on=True, actor=CLI)
+    assert set(match("check this pull request for problems")) == {"review-changes"}
+    assert not match("show this pull request")

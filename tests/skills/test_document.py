@@ -3,6 +3,7 @@ import skills_ref
 
 from learning.errors import InvalidError
 from skills import document
+from skills.library.naming import from_words
 
 
 def source(front="", body="Do it."):
@@ -53,10 +54,37 @@ def test_a_published_skill_may_be_large_and_have_other_keys():
 
 def test_plain_words_become_a_skill_that_keeps_them():
     words = "To cut a release: bump the version, then tag it. Never skip the changelog."
-    skill = document.parse(document.from_words(words))
+    skill = document.parse(from_words(words))
     assert (skill.name, skill.body.strip(), skill.synthesized) == ("cut-release", words, False)
 
 
 def test_the_digest_ignores_line_endings_only():
     assert document.digest(source()) == document.digest(source().replace("\n", "\r\n"))
     assert document.digest(source()) != document.digest(source(body="Do that."))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "1. Run the tests\n2. Build the image",
+        "1. Run the tests / 2. Build the image",
+        "Steps:\n\n1) Run the tests. They are quick.\n   Mind the flaky one.\n2) Build the image.",
+        "Step 1: Run the tests; Step 2: Build the image",
+        "- [ ] Run the tests\n- [ ] Build the image",
+    ],
+)
+def test_a_list_of_steps_is_named_for_its_steps(words):
+    skill = document.parse(from_words(words))
+    assert skill.name == "run-tests-build-image"
+    assert skill.description == "Run the tests, then build the image."
+    assert skill.body.strip() == words
+
+
+@pytest.mark.parametrize("words", ["1.", "1. 2. 3.", "- 42", "Steps:", "```"])
+def test_steps_with_no_words_are_refused(words):
+    with pytest.raises(InvalidError, match="needs some words"):
+        from_words(words)
+
+
+def test_a_number_among_chinese_words_is_not_a_name():
+    assert document.parse(from_words("1、运行 3 个测试\n2、构建镜像")).name.startswith("skill-")

@@ -1,22 +1,29 @@
 """What a type of target must provide. Most subclass ``Files`` and only say what goes where."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from django.utils.translation import gettext as _
+
 from bridge.targets.files.documents import Document, Total, plan_documents, purge_document
 from bridge.targets.files.skillfolders import plan_skills, purge_skills
 from bridge.targets.files.textfile import Made, explained
 from bridge.targets.plan import PROSE, DeliveryError, Earlier, Entry, Step, Topic
 from learning.errors import InvalidError
+from learning.paths import expanded
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 Options = dict[str, Any]
+
+# One letter would be a Windows drive, and a shell or a Path may have dropped the second slash.
+_URL = re.compile(r"\s*(?P<scheme>[a-z][a-z0-9+.-]+):/", re.IGNORECASE)
 
 
 @dataclass
@@ -76,8 +83,14 @@ class Destination(ABC):
 def absolute(location: str) -> Path:
     """Links are not resolved: the person chose this name, and may point it elsewhere later."""
     if not location.strip() or not location.isprintable():
-        raise InvalidError("Give the path of a file or folder, without control characters.")
-    return Path(os.path.abspath(os.path.expanduser(location)))  # noqa: PTH100, PTH111
+        raise InvalidError(_("Give the path of a file or folder, without control characters."))
+    if url := _URL.match(location):
+        if url["scheme"].lower() in ("http", "https"):
+            raise InvalidError(
+                _("That is a URL, and this needs a path. To send items there, add a webhook.")
+            )
+        raise InvalidError(_("That is a URL. Give a path on this computer, such as ~/notes."))
+    return Path(os.path.abspath(expanded(location)))  # noqa: PTH100
 
 
 class Files(Destination):

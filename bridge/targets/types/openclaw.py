@@ -15,6 +15,7 @@ from bridge.targets.types.base import absolute
 from bridge.targets.types.hosts import Host, existing, own_file
 from learning.conversations.homes import openclaw_settings, openclaw_workspace
 from learning.errors import InvalidError
+from learning.paths import expanded
 from learning.text import limits
 
 _ROUTES = {Topic.STYLE: "SOUL.md", Topic.FACTS: "MEMORY.md"}
@@ -62,7 +63,7 @@ class OpenClaw(Host):
         self.options["documents"] = dict(self._checked(*pair) for pair in given.items())
 
     def _checked(self, name: str, purpose: str) -> tuple[str, str]:
-        path = absolute(str(self.path / os.path.expanduser(name)))  # noqa: PTH111
+        path = absolute(str(self.path / expanded(name)))
         if not path.is_relative_to(self.path) or path.is_relative_to(self.skills()):
             raise InvalidError(f"Choose a file inside {self.path}, outside its skills folder.")
         if path.suffix.lower() != ".md":

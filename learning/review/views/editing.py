@@ -49,14 +49,18 @@ class Editor:
         data: Mapping[str, Any] | None = None,
     ) -> "Editor":
         scope_form = ScopeForm(data, person, item.head.scope if item else EVERYWHERE)
-        return cls(kind, item, kind.make_form(data, item), scope_form)
+        form = kind.make_form(data, item)
+        for field in form.fields.values():
+            # A browser would cut a longer paste short without a word.
+            field.widget.attrs.pop("maxlength", None)
+        return cls(kind, item, form, scope_form)
 
     def result(self) -> tuple[BaseModel, Scope] | None:
         """None if the forms hold errors to show."""
         if not (self.form.is_valid() and self.scope_form.is_valid()):
             return None
         try:
-            with plain_errors():
+            with plain_errors(self.kind.labels):
                 previous = self.item.head.payload if self.item else None
                 payload = self.kind.from_form(self.form.cleaned_data, previous)
         except InvalidError as error:

@@ -38,3 +38,24 @@ def test_a_reviewer_sees_a_person_only_as_their_own_agent_does(sign_in, person, 
     assert "Lisbon" not in page.text
     member = sign_in("ana", Role.MEMBER)
     assert member.get(reverse("playground"), {"person": person.pk}).status_code == 404
+
+
+def test_it_says_why_a_scenario_or_a_methodology_is_not_served(web, person):
+    steps = "description: Merge a pull request\nexamples: [merge pull request 4, merge this PR]"
+    approved(person, "scenario", steps)
+    approved(person, "methodology", "A pull request under 200 lines is reviewed within a day.")
+    approved(person, "methodology", "Rye bread keeps longer.")
+    approved(person, "methodology", "Wait a day.\nRole: trader")
+
+    def reasons(query):
+        entries = web.get(reverse("playground"), {"query": query}).context["passed_over"]
+        return {entry.title[:5]: (entry.score, entry.why) for entry in entries}
+
+    near = reasons("close pull request 4")
+    assert near["Merge"][0] > 0.54
+    assert "asks for another action" in near["Merge"][1]
+    assert "unproven" in near["A pul"][1]
+    assert near["Rye b"][1] == "It needs a score of 0.30."
+    assert "in the role “trader”" in near["Wait "][1]
+    assert "It needs a score of 0.54" in reasons("handle the refund request")["Merge"][1]
+    assert "Merge" not in reasons("merge pull request 9")

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 from learning.accounts.models import Role
 from learning.audit.actors import CLI
 from learning.people.agents import ensure_agent
@@ -50,3 +52,13 @@ def test_results_follow_typing_and_open_at_the_turn(installation, browser_page, 
     browser_page.keyboard.type("invoices")
     browser_page.locator("article:has(mark) a").click()
     assert "The invoice is rounded." in browser_page.locator(".turn:target").inner_text()
+
+
+def test_filters_with_no_words_list_what_passes_them(converse, web):
+    converse("Fix the kettle.", project="shop", started_at=datetime(2025, 3, 5, 12, tzinfo=UTC))
+    converse("Mend the toaster.", project="blog", started_at=datetime(2025, 6, 5, 12, tzinfo=UTC))
+    for filters in ({"project": "shop"}, {"until": "2025-04-01"}):
+        html = web.get("/search/", filters).text
+        assert "kettle" in html
+        assert "toaster" not in html
+    assert "Nothing found" in web.get("/search/", {"project": "garden"}).text

@@ -147,3 +147,15 @@ def test_a_snippet_shows_the_densest_stretch():
 
 def test_overlapping_n_grams_are_one_highlight():
     assert highlighted("我们讨论了数据库迁移", "数据库")[1] == ["数据库"]
+
+
+@pytest.mark.parametrize("query", ["last week", "what did we talk about last week?", "in 2019"])
+def test_a_date_with_nothing_in_it_finds_nothing(query):
+    said = "Last week we talked about the deploy, as in 2019."
+    assert found([entry("c", said, days_ago=60, vectors=True)], query) == []
+
+
+@pytest.mark.parametrize("query", ["zzzqqq", "asdfgh", "aaaa", "xyzzy"])
+def test_nonsense_is_near_nothing(query):
+    texts = ["zsh -c ls", "sleep 5 && gzip -q xz", "ASCII QR abc aab", "Run xargs on xy.z"]
+    assert found([entry(text, text, vectors=True) for text in texts], query) == []

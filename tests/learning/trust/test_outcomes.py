@@ -125,3 +125,13 @@ def test_a_thumb_counts_once_and_is_plotted(web, sign_in, lesson):
     assert "1 of 1 worked" in page
     assert "gate 0.55" in page
     assert sign_in("ana", "member").post(f"/trust/{lesson.pk}/outcome/", sent).status_code == 404
+
+
+def test_a_rule_that_came_back_shows_the_record_that_passed(person):
+    rule = record(approved(person, "methodology", TEXTS["methodology"]), "+" * 10)
+    assert "passed the gate with 10 of 10 (lower bound 0.72, gate 0.55)" in explain(rule)
+    rule = record(rule, "-" * 10 + "+-" + "+" * 8 + "--")
+    assert explain(rule) == (
+        "It is active again because, since its quarantine, it passed the gate with 9 of 10 "
+        "(lower bound 0.60, gate 0.55); in all it has worked 19 of 32 times."
+    )

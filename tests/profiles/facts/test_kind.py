@@ -88,3 +88,23 @@ def test_the_limit_holds_when_twenty_approvals_race(person, room_for_two):
     results = race(*(lambda fact=fact: approve(fact) for fact in facts))
     assert sum(isinstance(result, ConflictError) for result in results) == 18
     assert Item.objects.served().count() == 2
+
+
+@pytest.mark.parametrize(
+    ("before", "changed", "text", "key"),
+    [
+        ("shell: zsh", {"value": "shell: fish"}, "shell: fish", "shell"),
+        ("shell: zsh", {"value": "Shell: fish"}, "Shell: fish", "Shell"),
+        ("shell: zsh", {"value": "fish"}, "shell: fish", "shell"),
+        ("shell: zsh", {"value": "editor: vim"}, "editor: vim", "editor"),
+        ("shell: zsh", {"value": "Uses fish at work"}, "Uses fish at work", "shell"),
+        ("shell: zsh", {"key": "login shell"}, "login shell: zsh", "login shell"),
+        ("shell: zsh", {"value": "OS: Arch", "key": "system"}, "OS: Arch", "system"),
+        ("Lives in Lisbon", {"value": "Based near Porto"}, "Based near Porto", "location"),
+    ],
+)
+def test_a_fact_is_edited_as_it_reads(kind, before, changed, text, key):
+    previous = kind.parse(before)
+    assert kind.form_initial(previous)["value"] == before
+    fact = kind.from_form(kind.form_initial(previous) | changed, previous)
+    assert (fact.text, fact.key) == (text, key)
