@@ -54,6 +54,7 @@ class ScenarioKind(kinds.Kind[Scenario], Recognised, Studied):
     procedural = True
     can_trial = True
     loop = Loop.SCENARIOS
+    said_once = False
 
     def text(self, payload: Scenario) -> str:
         return payload.as_text()

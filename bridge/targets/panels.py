@@ -54,7 +54,7 @@ def _suggestions(viewer: Viewer, item: Item, targets: list[Target]) -> list[Sugg
 
 @panel("card", "targets/writes.html", order=60)
 def what_approval_writes(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] | None:
-    decided = item.attention in ("", Attention.STANDING)
+    decided = item.attention in ("", Attention.STANDING, Attention.NOT_STICKING)
     if decided and item.state != ItemState.PENDING:
         return None
     # The next card must not wait for files to be read, so its diffs come by a second request.

@@ -64,7 +64,7 @@ def reject(*, item: Item, revision: int, actor: Actor, within: Step | None = Non
             step.apply(item, audited.REJECTED, state=State.REJECTED)
         elif item.has_waiting_revision or item.attention == Attention.RETIRE:
             step.apply(item, audited.REJECTED, head=item.approved, attention="")
-        elif item.attention == Attention.STANDING:
+        elif item.attention in (Attention.STANDING, Attention.NOT_STICKING):
             step.apply(item, audited.REJECTED, state=State.DEPRECATED)
         elif item.state == State.TRIAL:
             step.apply(item, audited.REJECTED, state=State.REJECTED)

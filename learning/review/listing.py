@@ -25,6 +25,13 @@ def describing(items: Sequence[Item], shapes: dict[str, dict[str, Any]]) -> None
     """Add keys to the JSON shapes of these items, which are keyed by id. Query once for all."""
 
 
+@Hook
+def quoting(
+    items: Sequence[Item], shapes: dict[str, dict[str, Any]], viewer: Viewer | None
+) -> None:
+    """As ``describing``, for keys that quote conversations: only those that the viewer sees."""
+
+
 def find_item(reference: str, among: QuerySet[Item] | None = None) -> Item:
     """By its id, or by enough of its beginning."""
     items = (Item.objects.all() if among is None else among).select_related("head")
@@ -65,6 +72,7 @@ def items_json(items: Iterable[Item], viewer: Viewer | None = None) -> list[dict
         prefetch_related_objects(rows, Prefetch("evidence", evidence), "replaces")
         shapes |= {item.pk: _shape(item) for item in rows}
         describing(rows, shapes)
+        quoting(rows, shapes, viewer)
     return [shapes[pk] for pk in ids if pk in shapes]
 
 

@@ -43,3 +43,4 @@ class Attention(models.TextChoices):
     GRADUATE = "graduate", _("Ready to graduate")
     STANDING = "standing", _("Activated automatically")
     RETIRE = "retire", _("Proposed for retirement")
+    NOT_STICKING = "not_sticking", _("Not sticking")

@@ -22,6 +22,8 @@ class Studied(ABC):
     literal: ClassVar[bool] = False
     # It is what a repeated request becomes.
     is_rule: ClassVar[bool] = False
+    # Once it is served, nobody should have to say it again.
+    said_once: ClassVar[bool] = True
 
     @abstractmethod
     def from_note(self, note: Note) -> BaseModel:

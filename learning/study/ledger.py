@@ -68,7 +68,7 @@ class Entry:
 
 
 def load(person: Person, project_id: str | None) -> list[Entry]:
-    """Live items first, then notes, then what was turned down; the latest first among each."""
+    """Served items, other live ones, notes, then what was turned down; each the latest first."""
     here = Q(project=None) | Q(project=project_id)
     items = Item.objects.filter(here, person=person, kind__in=studied_kinds())
     items = items.exclude(state=State.SUPERSEDED)
@@ -77,7 +77,7 @@ def load(person: Person, project_id: str | None) -> list[Entry]:
         *map(Entry.of, items.select_related("head").order_by("-created_at", "pk")[:_LATEST]),
         *map(Entry.of, notes.order_by("-updated_at", "pk")[:_LATEST]),
     ]
-    return sorted(entries, key=lambda entry: entry.has_ended)
+    return sorted(entries, key=lambda one: (one.has_ended, not (one.item and one.item.is_served)))
 
 
 def sharing(evidence: Sequence[Evidence]) -> Iterator[str]:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy
 from learning.conversations.models import Conversation
 from learning.conversations.storing import PausedError
 from learning.errors import ConflictError, InvalidError
+from learning.hooks import Hook
 from learning.people import directory
 from learning.people.models import Agent, Person
 from learning.review.kinds import kind_named
@@ -32,6 +33,11 @@ _WHY_DROPPED = {
     Fate.REJECTED: gettext_lazy("It was turned down before, or the opposite was said since."),
     Fate.UNFOUNDED: gettext_lazy("Its quotes have been erased."),
 }
+
+
+@Hook
+def studied(person: Person, packet: Packet, strict: bool) -> None:
+    """Inside the transaction: a model's notes on this packet have been taken."""
 
 
 @dataclass
@@ -72,7 +78,9 @@ def take(person: Person, packet: Packet, notes: Sequence[Note], *, strict: bool)
         report.waiting += outcome.fate is Fate.WAITING
         if outcome.item and outcome.fate is Fate.PROPOSED:
             report.proposed[outcome.item.kind] += 1
-    _finish(person, packet)
+    with transaction.atomic():
+        _finish(person, packet)
+        studied(person, packet, strict)
     return report
 
 

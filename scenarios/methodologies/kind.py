@@ -66,6 +66,7 @@ class MethodologyKind(kinds.Kind[Methodology], standing.Claiming, Recognised, St
     procedural = True
     approved_state = State.QUARANTINED
     loop = Loop.REFLECTION
+    said_once = False
 
     def text(self, payload: Methodology) -> str:
         return payload.as_text()

@@ -83,6 +83,8 @@ def _why(item: Item, replaced: list[Item]) -> str:
         return _("Approve it to serve it without the trial label.")
     if item.attention == Attention.STANDING:
         return _("A standing decision activated it. Approve to keep it, or reject to withdraw it.")
+    if item.attention == Attention.NOT_STICKING:
+        return _("It has come up again since you approved it.")
     if item.attention == Attention.RETIRE:
         return _("It is proposed for retirement. Approving retires it; rejecting keeps it.")
     is_new = item.attention == Attention.NEW and not item.summary
