@@ -16,6 +16,7 @@ from bridge.connect.registration import host_named, hosts, study_skill_of
 from bridge.targets.models import Cleanup, Target
 from bridge.targets.status import Health, short
 from bridge.targets.types.hosts import Host
+from learning.accounts import whose
 from learning.accounts.access import Viewer, page
 from learning.conversations import uploads
 from learning.conversations.locations import history_of
@@ -29,12 +30,12 @@ MOST_PROBLEMS = 20
 
 @page()
 def overview(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    person = viewer.subject(request)
+    person, is_demo = viewer.subject(request), viewer.whose.is_demo
     connections = {c.host: c for c in viewer.visible(Connection.objects.filter(person=person))}
     targets = viewer.visible(Target.objects.filter(person=person)).select_related(
         "project", "agent"
     )
-    failing = viewer.visible(Target.objects.filter(failures__gt=0)).exclude(person=person)
+    failing = viewer.shown(Target.objects.filter(failures__gt=0)).exclude(person=person)
     context = {
         "person": person,
         "chosen": viewer.chosen_person(request),
@@ -42,14 +43,14 @@ def overview(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         "hosts": [
             _host_card(host, connections.get(host.name))
             for host in hosts()
-            if viewer.is_admin or host.name in connections
+            if (viewer.is_admin and not is_demo) or host.name in connections
         ],
         "targets": [Health.of(target) for target in targets.order_by("created_at")],
         "failing_elsewhere": failing.select_related("person")[:MOST_PROBLEMS],
         "cleanups": Cleanup.objects.all()[:MOST_PROBLEMS] if viewer.is_admin else [],
         "agents": [
             (agent, [(f"learns_{loop}", loop.label, agent.learns(loop)) for loop in Loop])
-            for agent in viewer.agents().order_by("name")
+            for agent in viewer.shown_agents()
         ],
     }
     return render(request, "connect/agents.html", context)
@@ -70,6 +71,7 @@ def _host_card(host: type[Host], connection: Connection | None) -> dict[str, Any
 
 @page("GET", "POST", admin=True)
 def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
+    viewer.check_real()
     host, person = host_named(name), viewer.subject(request)
     given = request.POST if request.method == "POST" else request.GET
     projects = [folder for folder in given.getlist("project") if folder.strip()]
@@ -125,6 +127,8 @@ def import_found(request: HttpRequest, viewer: Viewer, name: str) -> HttpRespons
         raise InvalidError(_("No history of %s was found on this computer.") % host.label)
     person = directory.start_again(identifier=viewer.identifier, actor=viewer.actor)
     uploads.start_folders(paths=files, label=str(host.label), person=person, actor=viewer.actor)
+    if viewer.whose.person not in (None, person):
+        whose.choose(request, whose.EVERYONE)
     return redirect("import")
 
 

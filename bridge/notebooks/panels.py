@@ -24,7 +24,7 @@ def watched(request: HttpRequest, viewer: Viewer, person: Person | None) -> dict
     rows = []
     for host, notebook in NOTEBOOKS.items():
         watch = watches.get(host)
-        if watch or (viewer.is_admin and notebook.folder().is_dir()):
+        if watch or (viewer.is_admin and not viewer.whose.is_demo and notebook.folder().is_dir()):
             folder = watch.folder if watch else notebook.folder()
             sources = MemorySource.objects.filter(person=person, host=host) if watch else []
             rows.append(

@@ -18,6 +18,7 @@ def watch(request: HttpRequest, viewer: Viewer, host: str) -> HttpResponse:
         watches.stop(person=person, host=host, actor=viewer.actor)
         messages.success(request, _("The memory of %s is no longer watched.") % label)
     elif viewer.is_admin:
+        viewer.check_real()
         watches.watch(person=person, host=host, actor=viewer.actor)
         messages.success(request, _("What %s writes down now comes to the inbox.") % label)
     else:

@@ -25,6 +25,7 @@ from learning.conversations.models import Conversation
 from learning.conversations.projects import find_project
 from learning.errors import SignoffError
 from learning.hooks import Hook
+from learning.people import demo
 from learning.people.models import ME
 from learning.review.models import Item
 
@@ -85,6 +86,8 @@ def suggestions_for(item: Item, targets: Sequence[Target]) -> list[Suggestion]:
     """
     entry = entry_of(item, item.head)
     if entry is None or entry.topic not in (*PROSE, Topic.SKILLS) or item.person.pool_of_id:
+        return []
+    if item.person in demo.invented():
         return []
     hosts = {name: kind for name, kind in all_types().items() if issubclass(kind, Host)}
     covered = {target.type for target in targets} | told_hosts(item)

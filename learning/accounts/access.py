@@ -15,8 +15,8 @@ from learning.accounts.viewing import audited_viewing
 from learning.accounts.whose import EVERYONE, MINE, Whose, choice_of, named_in, remember
 from learning.audit.actors import Actor, ActorKind
 from learning.conversations.models import Conversation
-from learning.errors import ForbiddenError, NotFoundError
-from learning.people import directory
+from learning.errors import ConflictError, ForbiddenError, NotFoundError
+from learning.people import demo, directory
 from learning.people.models import Agent, Person
 
 M = TypeVar("M", bound=Model)
@@ -109,6 +109,14 @@ class Viewer:
         """For lists and figures: what is ``visible``, of the people who are chosen."""
         return cast(Rows, self.whose.narrow(self.visible(rows)))
 
+    def shown_agents(self) -> QuerySet[Agent]:
+        """The demo's agent is listed with the demo alone."""
+        agents = self.agents().order_by("name")
+        if self.whose.is_demo:
+            return agents.filter(name=demo.NAME)
+        is_invented = self.whose.invented and not demo.shares_agent(self.whose.invented[0])
+        return agents.exclude(name=demo.NAME) if is_invented else agents
+
     @cached_property
     def _pools(self) -> dict[str, str | None]:
         """The id of each of the user's agents, with that of its pool if it has one."""
@@ -141,6 +149,16 @@ class Viewer:
         if not self.acts_for(person := self.subject(request)):
             raise ForbiddenError(_("Only that person or an admin can do this."))
         return person
+
+    def check_real(self) -> None:
+        """Before anything that ties the shown person to this computer's agents or files."""
+        if self.whose.is_demo:
+            raise ConflictError(
+                _(
+                    "The demo is invented, so it is kept away from your agents and their files. "
+                    "Choose “My data” first."
+                )
+            )
 
     def subject_to_write(self, request: HttpRequest) -> Person:
         return self.subject_to_act_for(request) or directory.ensure_person(self.identifier)

@@ -3,4 +3,4 @@ from learning.app_config import SignoffApp
 
 class ConversationsApp(SignoffApp):
     name = "learning.conversations"
-    registers = ("exporting", "tombstones", "uploads")
+    registers = ("exporting", "namesakes", "tombstones", "uploads")

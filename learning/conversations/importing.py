@@ -79,6 +79,8 @@ class Importer:
     agent: str = ""
     default_person: str = ME
     on_progress: Callable[[int], None] | None = None
+    # Called inside the transaction that added turns to a conversation.
+    on_added: Callable[[Conversation, int], None] | None = None
     id: str = field(default_factory=new_id)
     report: Report = field(default_factory=Report)
     people: dict[str, Person] = field(default_factory=dict)
@@ -168,6 +170,8 @@ class Importer:
             )
             if added.conversation and added.turns:
                 imported(added.conversation, self.id)
+                if self.on_added:
+                    self.on_added(added.conversation, added.turns)
         return added
 
     def _brings_back(self, identifier: str) -> bool:

@@ -1,10 +1,18 @@
+from typing import TypeVar
+
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from learning.conversations.transcript import CallStatus, Origin, ToolCall, Transcript, Turn
+from learning.ids import ID_LENGTH
 from learning.people.fields import SealedBytes, SealedJSON, SealedText
 from learning.people.models import Agent, Owned, Project
 from learning.privacy import Privacy
+
+M = TypeVar("M", bound=models.Model)
+
+TURNS_ON_A_PAGE = 100
 
 
 class Conversation(Owned):
@@ -81,6 +89,12 @@ class StoredTurn(Owned):
             models.UniqueConstraint(fields=["conversation", "position"], name="one_turn_per_place"),
         ]
 
+    def get_absolute_url(self) -> str:
+        page = {"turn": self.pk} if self.position >= TURNS_ON_A_PAGE else None
+        return reverse(
+            "conversation", args=[self.conversation_id], query=page, fragment=f"turn-{self.pk}"
+        )
+
     def value(self) -> Turn:
         body, call = self.body, None
         if self.status:
@@ -132,11 +146,38 @@ class Import(Owned):
     # Whether a ``person`` named inside a file is believed.
     trusts_names = models.BooleanField(default=False)
     actor = models.CharField(max_length=48)
+    # Shared by the files that were sent together, and by the jobs that they cause.
+    batch = models.CharField(max_length=ID_LENGTH, blank=True)
     size = models.BigIntegerField(default=0)
     read = models.BigIntegerField(default=0)
     report = SealedJSON(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
+
+
+class Arrival(Owned):
+    """A batch of imports added a conversation's turns from ``start`` up to ``end``."""
+
+    privacy = Privacy.DERIVED
+
+    batch = models.CharField(max_length=ID_LENGTH, db_index=True)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+
+    @classmethod
+    def conversations(cls, batch: str) -> models.QuerySet[Conversation]:
+        added = cls.objects.filter(batch=batch)
+        return Conversation.objects.filter(pk__in=added.values("conversation"))
+
+    @classmethod
+    def cited(cls, rows: models.QuerySet[M], batch: str) -> models.QuerySet[M]:
+        """Those rows whose ``turn``, in their ``conversation``, came with this batch."""
+        added, position = cls.objects.filter(batch=batch), models.OuterRef("turn__position")
+        around = added.filter(
+            conversation=models.OuterRef("conversation"), start__lte=position, end__gt=position
+        )
+        return rows.filter(models.Exists(around), conversation__in=added.values("conversation"))
 
 
 class UploadChunk(Owned):

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 from learning.audit.actors import Actor
 from learning.audit.log import Action
 from learning.conversations.locations import BIRTHMARK, ProjectRef, project_at, project_named
+from learning.conversations.namesakes import tell_apart
 from learning.errors import InvalidError
 from learning.hooks import Hook
 from learning.people.directory import lock, raise_version
@@ -62,11 +63,17 @@ def find_project(person: Person, place: ProjectRef) -> Project | None:
 @transaction.atomic
 def ensure_project(person: Person, place: ProjectRef) -> Project:
     lock(person.pk)
-    project = find_project(person, place) or Project.objects.create(person=person, name=place.name)
-    if _HASH_NAME.fullmatch(project.name) and project.name != place.name:
-        project.name = place.name
-        project.save(update_fields=["name"])
-    known = set(project.keys.values_list("digest", flat=True))
+    project = find_project(person, place) or Project(person=person, name=place.name)
+    known = dict(ProjectKey.objects.filter(project=project.pk).values_list("digest", "strength"))
+    name = place.name if _HASH_NAME.fullmatch(project.name) else project.name
+    # A stronger key says better where it is. Of two that are as strong, the first stays.
+    strongest = max(known.values(), default=0)
+    is_better = _strength(place.key) >= max(strongest + bool(project.place), 1)
+    where = place.key.partition(":")[2] if is_better else project.place
+    if not known or (name, where) != (project.name, project.place):
+        project.name, project.place = name, where
+        project.save()
+        tell_apart(person.pk)
     ProjectKey.objects.bulk_create(
         ProjectKey(
             person=person,
@@ -93,6 +100,8 @@ def merge_projects(*, project: Project, into: Project, actor: Actor) -> None:
             relation.field.model._base_manager.filter(**{column: project}).update(**{column: into})
     MERGED.record(actor, person=into.person_id, project=project.pk, into=into.pk)
     project.delete()
+    tell_apart(into.person_id)
+    into.refresh_from_db()
     raise_version(into.person_id)
     merged(into)
 

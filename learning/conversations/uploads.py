@@ -17,12 +17,13 @@ from django.utils.translation import gettext_lazy
 
 from learning.audit.actors import Actor
 from learning.conversations.importing import Importer, Report, files_under, size_of
-from learning.conversations.models import Import, UploadChunk
+from learning.conversations.models import Arrival, Conversation, Import, UploadChunk
 from learning.conversations.transcript import Problem
 from learning.errors import ConflictError
-from learning.jobs import conf
+from learning.jobs import conf, runner
+from learning.jobs.batches import Batch, batch
 from learning.jobs.models import Job, JobState, Queue
-from learning.jobs.queue import NotYetError, job
+from learning.jobs.queue import NotYetError, current_batch, job
 from learning.people import erasure
 from learning.people.directory import lock
 from learning.people.keys import ErasedError
@@ -48,7 +49,12 @@ def start_upload(
 ) -> Import:
     """With no ``person``, the uploader is forgotten, and stays so unless the file is theirs."""
     upload = Import.objects.create(
-        person=person, label=name, agent_name=agent, trusts_names=trusts_names, actor=str(actor)
+        person=person,
+        label=name,
+        agent_name=agent,
+        trusts_names=trusts_names,
+        actor=str(actor),
+        batch=current_batch.get(),
     )
     try:
         # A transaction for each chunk, since a single long one would hold up every other writer.
@@ -67,10 +73,15 @@ def start_upload(
 
 @transaction.atomic
 def start_folders(*, paths: Sequence[Path], label: str, person: Person, actor: Actor) -> Import:
-    started = Import.objects.create(
-        person=person, label=label, paths=[str(path) for path in paths], actor=str(actor)
-    )
-    run_import.enqueue(person.pk, id=started.pk)
+    with batch() as jobs:
+        started = Import.objects.create(
+            person=person,
+            label=label,
+            paths=[str(path) for path in paths],
+            actor=str(actor),
+            batch=jobs.id,
+        )
+        run_import.enqueue(person.pk, id=started.pk)
     return started
 
 
@@ -90,6 +101,16 @@ def run_import(run: Job, *, id: str) -> None:
             Import.objects.filter(pk=id).update(read=read, size=record.size)
             run.progress(read, record.size)
 
+    def note(conversation: Conversation, turns: int) -> None:
+        end = conversation.turn_count
+        Arrival.objects.create(
+            person_id=conversation.person_id,
+            batch=record.batch,
+            conversation=conversation,
+            start=end - turns,
+            end=end,
+        )
+
     owner = record.person
     own = owner.identifier if owner else _name_of(Actor.parse(record.actor))
     importer = Importer(
@@ -100,6 +121,7 @@ def run_import(run: Job, *, id: str) -> None:
         people={own: owner} if owner else {},
         asked_at=record.created_at,
         on_progress=show,
+        on_added=note if record.batch else None,
     )
     if record.paths:
         importer.read_files(files)
@@ -114,6 +136,22 @@ def run_import(run: Job, *, id: str) -> None:
         _finish(record, importer.finish())
         for waiting in Job.objects.filter(name=clear.name, state=JobState.QUEUED):
             clear.enqueue(None, **waiting.arguments)
+        if run.batch:
+            see_through.enqueue(record.person_id)
+
+
+@job("conversations.see_through", gettext_lazy("Finish learning"), queue=Queue.EXTRACT)
+def see_through(run: Job) -> None:
+    """Somebody is watching, so the miners start as soon as all that they read is there."""
+    if not run.batch:
+        return
+    caused = Batch(run.batch)
+    others = caused.jobs.filter(queue=Queue.EXTRACT).exclude(name=run.name)
+    if runner.due(others).exists() or others.filter(state=JobState.RUNNING).exists():
+        see_through.enqueue(run.person_id, settle=1)
+    elif others.filter(state=JobState.QUEUED, attempts=0).exists():
+        caused.hurry()
+        see_through.enqueue(run.person_id, settle=1)
 
 
 def _name_of(actor: Actor) -> str:

@@ -1,25 +1,22 @@
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from learning.accounts.access import Viewer, page
-from learning.conversations import projects, removal, uploads
-from learning.conversations.models import Conversation, Import
+from learning.conversations import removal
+from learning.conversations.models import TURNS_ON_A_PAGE, Conversation
+from learning.conversations.project_views import projects_of
 from learning.conversations.showing import shown_whole
-from learning.errors import InvalidError
-from learning.jobs.models import Job, JobState
-from learning.people import directory
-from learning.people.agents import LONGEST_NAME
-from learning.people.models import Project
 from learning.review.erasing import resting_on
+from learning.review.models import Evidence, Item
+from learning.review.proposing import WITHDRAWN
 from learning.review.views.going import Going, check_named
 from learning.web.confirming import check_typed
 from learning.web.responses import paged
-
-RECENT_IMPORTS = 20
 
 
 @page()
@@ -32,8 +29,8 @@ def conversations(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         "page": paged(request, rows.order_by("-last_at", "pk")),
         "person": person,
         "chosen": chosen,
-        "agents": viewer.agents().order_by("name"),
-        "projects": _projects_of(request, viewer),
+        "agents": viewer.shown_agents(),
+        "projects": projects_of(request, viewer),
     }
     return render(request, "conversations/list.html", context)
 
@@ -41,9 +38,19 @@ def conversations(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @page()
 def conversation(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     found = viewer.get(Conversation.objects.select_related("agent", "project", "person"), pk)
-    turns = [shown_whole(turn) for turn in found.read_turns()]
+    pages = Paginator(found.turns.order_by("position"), TURNS_ON_A_PAGE)
+    wanted = request.GET.get("turn", "")
+    asked = found.turns.filter(pk=wanted).first() if wanted.isalnum() else None
+    number = request.GET.get("page") or (asked and asked.position // TURNS_ON_A_PAGE + 1)
+    listed = pages.get_page(number)
     going = Going.of(viewer, resting_on(found)) if viewer.can_write else None
-    context = {"conversation": found, "turns": turns, "going": going}
+    context = {
+        "conversation": found,
+        "page": listed,
+        "turns": [shown_whole(row.value()) for row in listed],
+        "learned": _learned_from(viewer, found),
+        "going": going,
+    }
     return render(request, "conversations/detail.html", context)
 
 
@@ -58,61 +65,11 @@ def delete(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     return redirect("conversations")
 
 
-@page("GET", "POST")
-def imports(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    if request.method == "POST":
-        _upload(request, viewer)
-        return redirect("import")
-    recent = list(viewer.shown(Import.objects.order_by("-created_at"))[:RECENT_IMPORTS])
-    jobs = viewer.visible(Job.objects.filter(name=uploads.run_import.name, state=JobState.FAILED))
-    failures = {job.arguments["id"]: job for job in jobs}
-    context = {
-        "imports": [(record, failures.get(record.pk)) for record in recent],
-        "busy": any(not row.finished_at and row.pk not in failures for row in recent),
-    }
-    fragment = "#recent" if "HX-Request" in request.headers else ""
-    return render(request, f"conversations/import.html{fragment}", context)
-
-
-@page("GET", "POST")
-def project_list(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    if request.method == "POST":
-        project = viewer.get(Project.objects.all(), request.POST.get("project", ""))
-        into = viewer.get(Project.objects.all(), request.POST.get("into", ""))
-        projects.merge_projects(project=project, into=into, actor=viewer.actor)
-        messages.success(request, _("Merged into “%s”") % into.name)
-        return redirect(request.get_full_path())
-    return render(
-        request, "conversations/projects.html", {"projects": _projects_of(request, viewer)}
-    )
-
-
-def _projects_of(request: HttpRequest, viewer: Viewer) -> list[Project]:
-    counts = Conversation.objects.filter(project=OuterRef("pk")).values("project")
-    rows = viewer.visible(Project.objects.filter(person=viewer.subject(request))).annotate(
-        conversations=Subquery(counts.annotate(count=Count("pk")).values("count"))
-    )
-    return sorted(rows, key=lambda project: project.name.casefold())
-
-
-def _upload(request: HttpRequest, viewer: Viewer) -> None:
-    files, agent = request.FILES.getlist("files"), request.POST.get("agent", "").strip()
-    if not files:
-        raise InvalidError(_("Choose a file to upload."))
-    if len(agent) > LONGEST_NAME or not agent.isprintable():
-        raise InvalidError(_("An agent's name takes 1 to %d printable characters.") % LONGEST_NAME)
-    chosen = viewer.chosen_person(request) and viewer.subject_to_act_for(request)
-    is_shared = viewer.is_admin and chosen is None
-    if is_shared and directory.is_forgotten(viewer.identifier):
-        person = None
-    else:
-        person = chosen or directory.start_again(identifier=viewer.identifier, actor=viewer.actor)
-    for file in files:
-        uploads.start_upload(
-            file=file,
-            name=file.name or _("upload"),
-            person=person,
-            agent=agent,
-            trusts_names=is_shared,
-            actor=viewer.actor,
-        )
+def _learned_from(viewer: Viewer, conversation: Conversation) -> list[Evidence]:
+    """The first piece of evidence that it gave to each item."""
+    items = viewer.visible(Item.objects.exclude(state_reason=WITHDRAWN))
+    pieces = Evidence.objects.filter(conversation=conversation, item__in=items)
+    first = pieces.filter(item=OuterRef("item")).order_by("turn__position").values("pk")[:1]
+    related = ("turn", "item__head", "item__approved")
+    rows = pieces.filter(pk=Subquery(first)).select_related(*related)
+    return list(rows.order_by("turn__position", "item__created_at"))

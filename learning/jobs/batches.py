@@ -17,8 +17,8 @@ JOBS_AT_ONCE = 50
 
 
 class Batch:
-    def __init__(self) -> None:
-        self.id = new_id()
+    def __init__(self, id: str = "") -> None:
+        self.id = id or new_id()
 
     @property
     def jobs(self) -> QuerySet[Job]:
@@ -52,7 +52,7 @@ class Batch:
                 runner.recover()
             else:
                 # Last, so that a miner runs once, after all that it reads.
-                self._hurry()
+                self.hurry()
 
     def troubles(self) -> QuerySet[Job]:
         """The jobs that failed, or that wait for another try."""
@@ -61,7 +61,8 @@ class Batch:
     def _settling(self) -> QuerySet[Job]:
         return self.jobs.filter(state=JobState.QUEUED, attempts=0, run_after__gt=timezone.now())
 
-    def _hurry(self) -> None:
+    def hurry(self) -> None:
+        """Nothing more is coming, so what waits for more of the same need not."""
         for queue in set(self._settling().values_list("queue", flat=True)):
             self._settling().filter(queue=queue).update(run_after=timezone.now())
             announced(queue)

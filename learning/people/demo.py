@@ -13,5 +13,9 @@ def invented() -> list[Person]:
     if (person := find_person(NAME)) is None:
         return []
     pool = Person.objects.filter(pool_of__name=NAME).first()
-    is_real = pool and Conversation.objects.filter(agent=pool.pool_of_id).exclude(person=person)[:1]
-    return [person, pool] if pool and not is_real else [person]
+    return [person, pool] if pool and not shares_agent(person) else [person]
+
+
+def shares_agent(person: Person) -> bool:
+    """Whether real people have an agent of the demo's name, whose pool is then theirs."""
+    return Conversation.objects.filter(agent__name=NAME).exclude(person=person).exists()

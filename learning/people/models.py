@@ -110,6 +110,14 @@ class Owned(Sealed):
 
 class Project(Owned):
     name = SealedText()
+    # Its remote or its repository's folder, and the part of that which its namesakes lack.
+    place = SealedText(default="")
+    mark = SealedText(default="")
+
+    @property
+    def label(self) -> str:
+        """What a person is shown. Commands, files and agents know it by ``name``."""
+        return f"{self.name} ({self.mark})" if self.mark else self.name
 
 
 class ProjectKey(Owned):

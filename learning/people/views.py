@@ -29,7 +29,7 @@ def my_data(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     context = {
         "person": person,
         "is_own": person == viewer.person,
-        "in_charge": _is_in_charge(viewer, person),
+        "in_charge": is_in_charge(viewer, person),
         "forgotten": forgotten,
         "receipt": erasure.last_receipt(viewer.identifier) if forgotten else None,
         "conversations": viewer.visible(Conversation.objects.filter(person=person)).count(),
@@ -57,7 +57,7 @@ def people(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @page()
 def download(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    return export_response(_in_charge_of(request, viewer), viewer.actor)
+    return export_response(in_charge_of(request, viewer), viewer.actor)
 
 
 def export_response(person: Person, actor: Actor) -> HttpResponse:
@@ -70,7 +70,7 @@ def export_response(person: Person, actor: Actor) -> HttpResponse:
 @page("POST")
 def pause(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     paused = request.POST.get("paused") == "yes"
-    directory.set_paused(person=_in_charge_of(request, viewer), paused=paused, actor=viewer.actor)
+    directory.set_paused(person=in_charge_of(request, viewer), paused=paused, actor=viewer.actor)
     messages.success(request, _("Learning is paused.") if paused else _("Learning goes on."))
     return back(request, "my-data")
 
@@ -81,7 +81,7 @@ def forget(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         # Nobody is erased for being the one who happens to be shown.
         viewer = replace(viewer, choice=MINE)
     try:
-        person = _in_charge_of(request, viewer)
+        person = in_charge_of(request, viewer)
     except NotFoundError:
         if earlier := _receipt_for_repeat(request, viewer):
             return redirect("receipt", earlier.pk)
@@ -136,14 +136,14 @@ def _receipt_for_repeat(request: HttpRequest, viewer: Viewer) -> Receipt | None:
     return erasure.receipt_of(pk) if viewer.is_admin and pk.isalnum() else None
 
 
-def _is_in_charge(viewer: Viewer, person: Person | None) -> bool:
+def is_in_charge(viewer: Viewer, person: Person | None) -> bool:
     return viewer.is_admin or person == viewer.person
 
 
-def _in_charge_of(request: HttpRequest, viewer: Viewer) -> Person:
+def in_charge_of(request: HttpRequest, viewer: Viewer) -> Person:
     person = viewer.subject(request)
     if person is None:
         raise NotFoundError(_("Nothing is stored about you."))
-    if not _is_in_charge(viewer, person):
+    if not is_in_charge(viewer, person):
         raise ForbiddenError(_("Only that person or an admin can do this."))
     return person

@@ -3,4 +3,4 @@ from learning.app_config import SignoffApp
 
 class PortalApp(SignoffApp):
     name = "learning.portal"
-    registers = ("links",)
+    registers = ("link_views", "links")

@@ -1,8 +1,9 @@
 from django.urls import path
 
-from learning.portal import views
+from learning.portal import link_views, views
 
 urlpatterns = [
+    path("my-data/link/", link_views.make, name="portal-link"),
     path("me/<str:token>/", views.own_page, name="portal"),
     path("me/<str:token>/export/", views.download, name="portal-export"),
     path("me/<str:token>/forget/", views.forget, name="portal-forget"),

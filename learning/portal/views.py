@@ -2,11 +2,13 @@ from dataclasses import dataclass
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
+from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, QuerySet, TextChoices
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from learning.audit.actors import Actor, ActorKind
@@ -22,6 +24,14 @@ from learning.review.models import Evidence, Item, Revision
 from learning.review.revising import revise
 from learning.review.states import LIVE, SERVED
 from learning.web.confirming import check_typed
+
+_ROWS_ON_A_PAGE = 25
+
+
+class _Group(TextChoices):
+    WAITING = "waiting", gettext_lazy("Waiting for your answer")
+    IN_USE = "in_use", gettext_lazy("In use")
+    ASIDE = "aside", gettext_lazy("Set aside")
 
 
 @dataclass(frozen=True)
@@ -47,23 +57,32 @@ def own_page(request: HttpRequest, token: str) -> HttpResponse:
     person = person_of(token)
     if request.method == "POST":
         messages.success(request, _act(request, person))
-        return redirect("portal", token)
+        return redirect(request.get_full_path())
+    listed = Paginator(_places(person), _ROWS_ON_A_PAGE).get_page(request.GET.get("page"))
     quotes = Prefetch("evidence", Evidence.objects.select_related("turn")[:2], to_attr="quotes")
-    items = (
-        _own_items(person)
-        .filter(state__in=LIVE)
-        .select_related("head", "approved")
-        .prefetch_related(quotes)
-    )
-    listed = list(items.order_by("-created_at"))
-    waiting = [item for item in listed if item.attention]
-    aside = [item for item in listed if not (item.attention or item.is_served)]
-    groups = [
-        (_("Waiting for your answer"), [_Row(item, item.head, True) for item in waiting]),
-        (_("In use"), [_Row(item, item.current, False) for item in listed if item.is_served]),
-        (_("Set aside"), [_Row(item, item.current, False) for item in aside]),
+    related = _own_items(person).select_related("head", "approved").prefetch_related(quotes)
+    items = related.in_bulk([pk for _group, pk in listed])
+    groups: dict[_Group, list[_Row]] = {}
+    for group, pk in listed:
+        if item := items.get(pk):
+            asks = group is _Group.WAITING
+            groups.setdefault(group, []).append(
+                _Row(item, item.head if asks else item.current, asks)
+            )
+    return render(request, "portal/own.html", {"token": token, "groups": groups, "page": listed})
+
+
+def _places(person: Person) -> list[tuple[_Group, str]]:
+    """The group and the item of every row, in the page's order."""
+    live = _own_items(person).filter(state__in=LIVE).order_by("-created_at", "pk")
+    groups = {
+        _Group.WAITING: live.exclude(attention=""),
+        _Group.IN_USE: live.filter(state__in=SERVED),
+        _Group.ASIDE: live.filter(attention="").exclude(state__in=SERVED),
+    }
+    return [
+        (group, pk) for group, rows in groups.items() for pk in rows.values_list("pk", flat=True)
     ]
-    return render(request, "portal/own.html", {"token": token, "groups": groups, "any": listed})
 
 
 @login_not_required

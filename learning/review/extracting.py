@@ -141,6 +141,11 @@ def miner(
     return register
 
 
+def names() -> list[str]:
+    """Of the learners' jobs."""
+    return [learner.handler.name for learner in (*_EXTRACTORS, *_MINERS)]
+
+
 def catch_up(conversations: QuerySet[Conversation]) -> None:
     """Have every learner look at these again: after a switch, a pause or a new model."""
     for conversation in conversations.select_related("person", "agent").iterator():

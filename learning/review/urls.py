@@ -1,8 +1,9 @@
 from django.urls import path
 
-from learning.review.views import inbox, item, kind
+from learning.review.views import inbox, item, kind, pulse
 
 urlpatterns = [
+    path("pulse/", pulse.pulse, name="inbox-pulse"),
     path("", inbox.inbox, name="inbox"),
     path("items/<slug:pk>/", item.item, name="item"),
     path("items/<slug:pk>/decided/", item.decided, name="item-decided"),

@@ -30,7 +30,16 @@ class Link:
     current: bool = False
 
 
-Groups = list[tuple[str, list[Link]]]
+@dataclass(frozen=True)
+class Group:
+    """One with a heading is folded away, unless the page is in it."""
+
+    heading: str
+    links: list[Link]
+
+    @property
+    def current(self) -> Link | None:
+        return next((link for link in self.links if link.current), None)
 
 
 def context(request: HttpRequest) -> dict[str, Any]:
@@ -44,7 +53,7 @@ def capped(rows: QuerySet[Any]) -> str:
     return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "")
 
 
-def navigation(viewer: Viewer, path: str) -> Groups:
+def navigation(viewer: Viewer, path: str) -> list[Group]:
     def link(
         label: object, name: str, *args: str, count: str = "", alarming: bool = False
     ) -> list[Link]:
@@ -57,51 +66,45 @@ def navigation(viewer: Viewer, path: str) -> Groups:
 
     items = viewer.shown(Item.objects.all())
     failed = capped(viewer.shown(Job.objects.filter(state=JobState.FAILED)))
-    return [
-        (
-            "",
-            link(_("Inbox"), "inbox", count=capped(inbox.waiting(items)))
-            + link(_("Repeats"), "repeats")
-            + link(_("Study"), "study")
-            + link(_("Search"), "search"),
-        ),
-        (
-            _("Knowledge"),
-            [
-                entry
-                for kind in listed_kinds()
-                for count in [capped(items.filter(kind=kind.name, state__in=SERVED))]
-                for entry in link(kind.plural, "kind", kind.name, count=count)
-            ]
-            + link(_("Memory audit"), "memories"),
-        ),
-        (
-            _("Activity"),
-            link(_("Conversations"), "conversations")
-            + link(_("Decisions"), "decisions")
-            + link(_("Insights"), "insights")
-            + link(_("Dreams"), "dreams")
-            + link(_("Curator"), "curator")
-            + link(_("Audit log"), "audit")
-            + link(_("Jobs"), "jobs", count=failed, alarming=True),
-        ),
-        (
-            _("Set-up"),
-            link(_("Agents and targets"), "agents")
-            + link(_("Playground"), "playground")
-            + link(_("People"), "people")
-            + link(_("My data"), "my-data")
-            + link(_("Settings"), "settings"),
-        ),
+    jobs = link(_("Jobs"), "jobs", count=failed, alarming=True)
+    people, is_team = link(_("People"), "people"), _is_team(viewer)
+    daily = [
+        *link(_("Inbox"), "inbox", count=capped(inbox.waiting(items))),
+        *link(_("Search"), "search"),
+        *link(_("Conversations"), "conversations"),
+        *link(_("Insights"), "insights"),
+        *link(_("Agents and targets"), "agents"),
+        *(people if is_team else []),
+        *(jobs if failed else []),
     ]
+    knowledge = [
+        entry
+        for kind in listed_kinds()
+        for count in [capped(items.filter(kind=kind.name, state__in=SERVED))]
+        for entry in link(kind.plural, "kind", kind.name, count=count)
+    ]
+    more = [
+        *link(_("Repeats"), "repeats"),
+        *link(_("Study"), "study"),
+        *link(_("Memory audit"), "memories"),
+        *link(_("Playground"), "playground"),
+        *link(_("Decisions"), "decisions"),
+        *link(_("Dreams"), "dreams"),
+        *link(_("Curator"), "curator"),
+        *link(_("Audit log"), "audit"),
+        *([] if failed else jobs),
+        *([] if is_team else people),
+        *link(_("My data"), "my-data"),
+        *link(_("Settings"), "settings"),
+    ]
+    return [Group("", daily), Group(_("Knowledge"), knowledge), Group(_("More"), more)]
 
 
-def whose_options(viewer: Viewer, here: str) -> list[Link]:
+def whose_options(viewer: Viewer, groups: list[Group]) -> list[Link]:
     """Empty where there is nothing to choose. Others are found on the People page, since to list
     their names would be to look at their data."""
     whose = viewer.whose
-    others = viewer.people().filter(pool_of=None).exclude(pk=viewer.person and viewer.person.pk)
-    is_team = others.exclude(pk__in=[person.pk for person in whose.invented]).exists()
+    is_team = _is_team(viewer)
     if is_team:
         labels = {EVERYONE: _("Everyone"), MINE: _("My data")}
     else:
@@ -116,9 +119,16 @@ def whose_options(viewer: Viewer, here: str) -> list[Link]:
         labels[whose.choice] = (
             _("Everyone on %(name)s") % {"name": name} if whose.person.pool_of_id else name
         )
+    # A choice leads to the head of the section, since the page itself may be about one person.
+    here = next((group.current.url for group in groups if group.current), reverse("inbox"))
     options = [
         Link(label, f"{here}?person={choice}", current=choice == whose.choice)
         for choice, label in labels.items()
     ]
     options += [Link(_("Someone else…"), reverse("people"))] if is_team else []
     return options if len(options) > 1 else []
+
+
+def _is_team(viewer: Viewer) -> bool:
+    apart = [person.pk for person in (viewer.person, *viewer.whose.invented) if person]
+    return viewer.people().filter(pool_of=None).exclude(pk__in=apart).exists()

@@ -3,4 +3,4 @@ from learning.app_config import SignoffApp
 
 class DemoApp(SignoffApp):
     name = "signoff.demo"
-    registers = ("loading", "views")
+    registers = ("loading", "removal", "views")

@@ -5,6 +5,7 @@ import time
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
+from bridge.targets.actions import add_target
 from learning.audit.actors import Actor
 from learning.conversations.models import Conversation
 from learning.conversations.storing import store
@@ -13,8 +14,8 @@ from learning.jobs.models import Job, JobState, Queue
 from learning.jobs.queue import job
 from learning.people import demo, directory
 from learning.people.agents import ensure_agent
-from learning.people.models import Person
-from signoff.demo import history, reviewing
+from learning.people.models import Person, Project
+from signoff.demo import history, removal, reviewing
 
 NAME = demo.NAME
 
@@ -35,8 +36,20 @@ def load(run: Job, *, actor: str) -> None:
         for transcript in history.transcripts(recent=recent):
             store(transcript=transcript, person=person, agent=agent, by_hand=True)
         _learn(run)
+        if not recent:
+            _add_targets(person, reviewer)
         (reviewing.afterwards if recent else reviewing.first_review)(person, agent, reviewer)
         run.progress(1 + recent, 2)
+
+
+def _add_targets(person: Person, actor: Actor) -> None:
+    """So that its cards show what approval writes, and none asks for a real file."""
+    for project in (None, *Project.objects.filter(person=person)):
+        place = removal.folder() / (project.name if project else "")
+        place.mkdir(parents=True, exist_ok=True)
+        for type, name in (("markdown", "AGENTS.md"), ("skills", "skills")):
+            location = str(place / name)
+            add_target(person=person, type=type, location=location, project=project, actor=actor)
 
 
 def _learn(run: Job) -> None:

@@ -30,8 +30,14 @@ def demo(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @page("POST", admin=True)
 def remove(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     erasure.forget(person=directory.get_person(loading.NAME), actor=viewer.actor)
+    whose.choose(request, whose.EVERYONE)
     messages.success(request, _("The demo is removed."))
     return redirect("inbox")
+
+
+@panel("whose", "demo/whose.html")
+def while_shown(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str, Any] | None:
+    return {} if viewer.is_admin and viewer.whose.is_demo else None
 
 
 @panel("welcome_end", "demo/panel.html")

@@ -50,6 +50,7 @@ def test_approve_pressed_twice_leaves_the_next_card(chromium, installation, link
 def test_a_double_click_on_forget_me_ends_on_the_receipt(browser_page, link):
     page = browser_page
     page.goto(link)
+    page.get_by_text("More", exact=True).click()
     page.get_by_role("link", name="My data").click()
     page.locator("[name=confirm]").fill("forget")
     page.get_by_role("button", name="Forget me").dblclick(delay=40)

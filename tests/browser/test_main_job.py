@@ -84,6 +84,7 @@ def test_import_review_deliver_audit_and_forget(installation, browser_page):
     assert "make lint" in skill.read_text()
     assert files_holding(data, *marker) == []
 
+    page.get_by_text("Knowledge", exact=True).click()
     page.get_by_role("link", name="Facts").click()
     page.get_by_role("link", name=f"Lives in {MARKER}").click()
     expect(page.locator("mark")).to_contain_text(f"I live in {MARKER}")
@@ -93,6 +94,7 @@ def test_import_review_deliver_audit_and_forget(installation, browser_page):
     with closing(sqlite3.connect(data / "signoff.sqlite3")) as database:
         ((wrapped_key,),) = database.execute("SELECT wrapped_key FROM people_person")
     assert files_holding(data, wrapped_key) != []
+    page.get_by_text("More", exact=True).click()
     page.get_by_role("link", name="My data").click()
     page.get_by_label("Type “forget” to confirm").fill("forget")
     page.get_by_role("button", name="Forget me").click()

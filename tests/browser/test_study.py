@@ -41,6 +41,7 @@ def test_a_history_is_studied_and_a_repeat_becomes_a_rule(installation, browser_
     page.get_by_role("button", name="Approve").first.click()
     eventually(lambda: notes.exists() and DRAFTS in notes.read_text())
 
+    page.get_by_text("More", exact=True).click()
     page.get_by_role("link", name="Repeats").click()
     expect(page.get_by_text("Said in 3 conversations")).to_be_visible(timeout=60_000)
     rule = page.get_by_label("The rule").input_value()

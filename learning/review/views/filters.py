@@ -7,8 +7,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from learning.accounts.access import Viewer
+from learning.conversations.models import Arrival
 from learning.people.models import Person
-from learning.review.models import Item
+from learning.review.models import Evidence, Item
 
 # Text is sealed, so it is matched in Python, and the matches go back into the query as ids.
 MOST_MATCHES = 900
@@ -21,6 +22,8 @@ class Filters:
     agent: str = ""
     project: str = ""
     q: str = ""
+    # The batch of imports that gave evidence for them.
+    batch: str = ""
     person: Person | None = None
 
     @classmethod
@@ -34,6 +37,7 @@ class Filters:
             agent=get("agent"),
             project=get("project"),
             q=get("q"),
+            batch=get("import"),
             person=viewer.chosen_person(request),
         )
 
@@ -50,6 +54,9 @@ class Filters:
     def narrow(self, items: QuerySet[Item], *, waiting: bool = False) -> QuerySet[Item]:
         """The search reads what the list shows, which in the inbox is what is ``waiting``."""
         items = items.filter(**self.columns)
+        if self.batch:
+            cited = Arrival.cited(Evidence.objects.all(), self.batch)
+            items = items.filter(pk__in=cited.values("item"))
         if not self.q:
             return items
         words = self.q.casefold().split()

@@ -22,6 +22,7 @@ from learning.review.views.acting import Acted, act, undo_button
 from learning.review.views.cards import card
 from learning.review.views.editing import Editor
 from learning.review.views.filters import Filters
+from learning.review.views.pulse import pulse_of
 from learning.web.frame import capped
 from learning.web.responses import paged
 
@@ -104,7 +105,9 @@ def _show(
         context |= card(viewer, item, excerpts=EXCERPTS, seen=seen)
         context |= _mode(viewer, item, mode, acted)
     elif request.GET.keys() <= {"person"} and not acted and _is_new(viewer):
-        return render(request, "review/welcome.html")
+        return render(request, "review/welcome.html", {"pulse": pulse_of(request, viewer)})
+    elif listing.view == "today" and not listing.later:
+        context["pulse"] = pulse_of(request, viewer)
     status = error.http_status if error else 422 if acted and acted.editor else 200
     if "HX-Request" not in request.headers:
         return render(request, "review/inbox.html", context, status=status)
@@ -124,7 +127,7 @@ def _listing(request: HttpRequest, viewer: Viewer, more: bool) -> Listing:
     found = filters.narrow(viewer.shown(Item.objects.exclude(attention="")), waiting=True)
     replacing = Item.replaces.through.objects.filter(from_item=OuterRef("pk"))
     items = found.annotate(is_replacement=Exists(replacing))
-    name = urlencode({**filters.columns, "person": viewer.whose.choice})
+    name = urlencode({**filters.columns, "import": filters.batch, "person": viewer.whose.choice})
     today = Today.load(request.session, name)
     listing = Listing(view, filters, today)
     if view == "today":

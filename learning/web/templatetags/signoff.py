@@ -38,15 +38,13 @@ def panels(context: RequestContext, place: str, subject: Any = None) -> SafeStri
 
 
 @register.simple_tag(takes_context=True)
-def navigation(context: RequestContext) -> frame.Groups:
+def navigation(context: RequestContext) -> list[frame.Group]:
     return frame.navigation(viewer_of(context.request), context.request.path)
 
 
 @register.simple_tag(takes_context=True)
-def whose_options(context: RequestContext, groups: frame.Groups) -> list[frame.Link]:
-    """A choice leads to the head of the section: the page itself may be about one person."""
-    here = next((link.url for _, links in groups for link in links if link.current), "/")
-    return frame.whose_options(viewer_of(context.request), here)
+def whose_options(context: RequestContext, groups: list[frame.Group]) -> list[frame.Link]:
+    return frame.whose_options(viewer_of(context.request), groups)
 
 
 @register.filter
