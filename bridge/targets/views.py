@@ -18,6 +18,7 @@ from learning.web.responses import back
 
 @page("GET", "POST", admin=True)
 def add(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    viewer.check_real()
     form = TargetForm(viewer.subject(request), request.POST or None, initial=request.GET.dict())
     if form.is_valid():
         given = dict(form.cleaned_data)
