@@ -105,6 +105,7 @@ INSTALLED_APPS = [
     "bridge.agents",
     "bridge.connect",
     "bridge.context",
+    "bridge.guards",
     "bridge.notebooks",
     "bridge.operations",
     "bridge.preferences",

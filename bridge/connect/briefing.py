@@ -30,6 +30,7 @@ from bridge.targets.plan import State
 from bridge.targets.types.hosts import GeminiCli, Hermes, Host, OpenCode
 from bridge.targets.types.openclaw import OpenClaw
 from learning.errors import ForbiddenError
+from learning.hooks import Hook
 from learning.jobs import schedules
 from learning.jobs.models import Job
 from learning.jobs.queue import job
@@ -65,12 +66,19 @@ class Briefing(BaseModel):
     notice: str = Field(description="For the person, at most once a day.")
 
 
+@Hook
+def starting(connection: Connection, folder: Path) -> None:
+    """A conversation of this connection's host begins, or is resumed, in this folder."""
+
+
 def brief(caller: AgentCaller, asked: BriefingRequest, *, has_server: bool = True) -> Briefing:
     connection = Connection.objects.filter(token=caller.key).first()
     if connection is None or (person := caller.known) is None:
         raise ForbiddenError(_("This is for the hooks that `signoff connect` installs."))
     host = host_named(connection.host)
     folder = Path(asked.folder) if Path(asked.folder).is_absolute() else None
+    if folder and asked.moment != "prompt":
+        starting(connection, folder)
     request = Request(
         person=person,
         agent=caller.agent,

@@ -175,6 +175,7 @@ def disconnect(*, connection: Connection, actor: Actor, force: bool = False) -> 
     if not actor.is_person:
         raise ForbiddenError(_("Only a person can disconnect an agent."))
     left = []
+    hook_access.leaving(connection)
     try:
         _take_back(_trace_of(connection))
     except DeliveryError as error:

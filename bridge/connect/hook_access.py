@@ -1,7 +1,7 @@
-"""The files through which a host's hook reaches Signoff. None holds anything that was learned.
+"""The files through which a host's hook reaches Signoff.
 
 A connection's settings give the hook its token, which can read and propose and not approve.
-Beside them is a folder for the hook's own notes.
+Beside them is a folder for the hook's own notes and for the guards, which goes with the connection.
 """
 
 import json
@@ -19,6 +19,7 @@ from bridge.targets import jobs
 from bridge.targets.files.textfile import TextFile, explained
 from learning.audit.actors import Actor
 from learning.conf import data_folder
+from learning.hooks import Hook
 from learning.ids import new_id
 from learning.people.directory import lookup_of
 from learning.people.models import ME
@@ -26,6 +27,16 @@ from learning.review import changes, erasing
 from learning.review.models import Item
 from learning.tokens import issuing
 from learning.web.address import address_file
+
+
+@Hook
+def granted(connection: Connection) -> None:
+    """The connection's hook has its settings and its folder."""
+
+
+@Hook
+def leaving(connection: Connection) -> None:
+    """The connection's folder is about to be removed."""
 
 
 def hooks_folder() -> Path:
@@ -72,6 +83,7 @@ def grant(connection: Connection, actor: Actor) -> None:
     file = TextFile.read(hook_file_of(identifier, connection.host))
     file.replace(json.dumps(settings), set(), private=True)
     _note_change()
+    granted(connection)
 
 
 def revoke(connection: Connection, actor: Actor) -> None:

@@ -20,6 +20,7 @@ from learning.conversations.models import Conversation
 from learning.conversations.storing import PausedError, conversation_lookup, store
 from learning.conversations.transcript import Transcript
 from learning.dream.hooks import syncing
+from learning.hooks import Hook
 from learning.jobs.models import Job, Queue
 from learning.jobs.queue import job
 from learning.jobs.schedules import every
@@ -31,6 +32,11 @@ from learning.people.models import Agent, Person
 MOST_PROBLEMS_A_FILE = 5
 #: Seconds by which a transcript may trail the hook that announces it.
 TRANSCRIPT_LAG = 2
+
+
+@Hook
+def looking(connection: Connection) -> None:
+    """Its host may have been at work since the last look."""
 
 
 def history_files(host: str, folder: Path) -> Iterator[Path]:
@@ -48,6 +54,8 @@ def request_reading(connections: QuerySet[Connection]) -> None:
 def read_soon(*, person: Person, agent: Agent, ended: str = "") -> bool:
     """The host has finished a turn, or the conversation ``ended``. False if it is not watched."""
     connection = Connection.objects.filter(person=person, agent=agent).first()
+    if connection:
+        looking(connection)
     if connection is None or not connection.history_folder or person.paused:
         return False
     lookup = conversation_lookup(person, agent, ended) if ended else ""
@@ -60,6 +68,7 @@ def read_soon(*, person: Person, agent: Agent, ended: str = "") -> bool:
 def watch(run: Job) -> None:
     for connection in Connection.objects.filter(person__paused=False):
         with suppress(ErasedError):
+            looking(connection)
             if changed_files(connection):
                 request_reading(Connection.objects.filter(pk=connection.pk))
 

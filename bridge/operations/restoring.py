@@ -5,6 +5,7 @@ from collections.abc import Callable
 from django.db import transaction
 from django.db.models import F
 
+from bridge.guards import delivery as guards
 from bridge.targets.jobs import request_sync
 from bridge.targets.models import Cleanup, Delivery, MadePath, Target
 from bridge.targets.plan import DeliveryError, State
@@ -39,6 +40,7 @@ def deliver_again() -> None:
     Delivery.objects.filter(state=State.DELIVERED).update(state=State.WAITING)
     Delivery.objects.update(serial=F("serial") + _SERIALS_SKIPPED)
     request_sync(Target.objects.all())
+    guards.deliver_again()
 
 
 def _adopt(target: Target, places: dict[str, str]) -> None:

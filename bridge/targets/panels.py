@@ -55,7 +55,7 @@ def _suggestions(viewer: Viewer, item: Item, targets: list[Target]) -> list[Sugg
 @panel("card", "targets/writes.html", order=60)
 def what_approval_writes(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] | None:
     decided = item.attention in ("", Attention.STANDING, Attention.NOT_STICKING)
-    if decided and item.state != ItemState.PENDING:
+    if not item.spec.is_read or (decided and item.state != ItemState.PENDING):
         return None
     # The next card must not wait for files to be read, so its diffs come by a second request.
     return writes_context(viewer, item, with_diffs="HX-Request" not in request.headers)
@@ -63,7 +63,8 @@ def what_approval_writes(request: HttpRequest, viewer: Viewer, item: Item) -> di
 
 @panel("item", "targets/went.html", order=40)
 def where_it_went(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] | None:
-    if item.approved_id is None and not Delivery.objects.filter(item_ref=item.pk).exists():
+    is_sent = item.approved_id or Delivery.objects.filter(item_ref=item.pk).exists()
+    if not (is_sent and item.spec.is_read):
         return None
     whole, edits = viewer.sees_whole(item.person), viewer.visible(Edit.objects.filter(item=item))
     return {
@@ -77,7 +78,7 @@ def where_it_went(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str,
 
 @panel("decided", "targets/decided.html")
 def delivered(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] | None:
-    if not item.is_served or item.approved is None:
+    if not (item.is_served and item.approved and item.spec.is_read):
         return None
     targets = targets_for(item)
     # Only counts are shown, so they include targets that an agent's reviewer can't open.

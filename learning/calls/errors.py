@@ -14,7 +14,7 @@ _NOISE = re.compile(
     r"|could not find the exact text|no changes (?:made|to make)|apply_patch verification"
     r"|sibling tool call|parallel tool call|(?:request )?interrupted|(?:command|operation) aborted"
     r"|aborted by user|exceeds maximum allowed|file does not exist\.|shell cwd|stdin is closed"
-    r"|must (?:read|use the read tool)|old_str",
+    r"|must (?:read|use the read tool)|old_str|a signoff guard stopped",
     re.IGNORECASE,
 )
 _FRAME = re.compile(

@@ -56,6 +56,8 @@ class Kind(ABC, Generic[P]):
     # The curator may age it; and a transcript shows when it is used, even if Signoff wasn't asked.
     ages: ClassVar[bool] = False
     use_shows_in_turns: ClassVar[bool] = False
+    # False for one that acts on agents in its own way, and so has no files and no outcomes.
+    is_read: ClassVar[bool] = True
     can_trial: ClassVar[bool] = False
     approved_state: ClassVar[State] = State.ACTIVE
 

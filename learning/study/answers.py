@@ -28,6 +28,7 @@ class Note(BaseModel):
     steps: list[str] = []
     condition: str = ""
     prediction: str = ""
+    breach: str = ""
     known: str = ""
     change: Literal["none", "replaces", "retires"] = "none"
 

@@ -16,7 +16,7 @@ from learning.hooks import Hook
 from learning.people import directory
 from learning.people.models import Agent, Person
 from learning.review.kinds import kind_named
-from learning.review.models import EVERYWHERE
+from learning.review.models import EVERYWHERE, Item
 from learning.review.proposing import Draft
 from learning.safety.secrets import mask
 from learning.study import packets, unread
@@ -33,6 +33,11 @@ _WHY_DROPPED = {
     Fate.REJECTED: gettext_lazy("It was turned down before, or the opposite was said since."),
     Fate.UNFOUNDED: gettext_lazy("Its quotes have been erased."),
 }
+
+
+@Hook
+def noted(item: Item, note: Note, strict: bool) -> None:
+    """This note became the item, or was joined to it. ``strict`` is for a small model's."""
 
 
 @Hook
@@ -73,6 +78,8 @@ def take(person: Person, packet: Packet, notes: Sequence[Note], *, strict: bool)
         if reason := _WHY_DROPPED.get(outcome.fate):
             report.dropped.append(Dropped(note.text, str(reason)))
             continue
+        if outcome.item and note.change != "retires":
+            noted(outcome.item, note, strict)
         report.kept += 1
         report.withdrawn += outcome.fate is Fate.WITHDRAWN
         report.waiting += outcome.fate is Fate.WAITING

@@ -1,24 +1,14 @@
-"""Reads a shell command line as a list of simple commands, without running or expanding it.
-
-Agents write here-documents, substitutions and unbalanced quotes, which ``shlex`` refuses or
-misreads. This reader takes any text in one pass and never raises.
-"""
+"""Reads a shell command line as a list of simple commands, without running or expanding it."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from learning.text.shell_tokens import tokens, unquote
+
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _BARE_WORD = re.compile(r"[a-z][a-zA-Z0-9]*(?:[-_:][a-zA-Z0-9]+)*\Z")
-_TOKEN = re.compile(
-    r"(?P<space>(?:[ \t\r]|\\\r?\n)+|\#[^\n]*)"
-    r"|(?P<redirect>\d?(?:<<<|<<-?|>>|>&|<&|>\||[<>](?!\())|&>>?)"
-    r"|(?P<operator>&&|\|\||\|&|[;|&\n()])"
-)
-_PLAIN = re.compile(r"[^\s;|&()<>'\"`\\$]+")
-_CLOSERS = {'"': '"', "`": "`", "(": ")", "{": "}"}
-_QUOTED = re.compile(r"""'([^']*)'?|"((?:[^"\\]|\\.)*)"?|\\([^\w.])""", re.DOTALL)
 _MAX_NESTING = 3
 
 
@@ -140,7 +130,7 @@ def split(line: str, _depth: int = 0) -> list[Command]:
     raw: list[str] = []
     redirects: list[tuple[str, str]] = []
     operator = redirect = ""
-    for kind, text in (*_tokens(line), ("operator", ";")):
+    for kind, text in (*tokens(line), ("operator", ";")):
         if kind == "redirect":
             redirect = text
         elif kind == "word" and redirect:
@@ -148,7 +138,7 @@ def split(line: str, _depth: int = 0) -> list[Command]:
             redirect = ""
         elif kind == "word":
             raw.append(text)
-        else:
+        elif kind == "operator":
             command = _command(raw, operator if commands else "", redirects)
             if command:
                 commands += _opened(command, _depth)
@@ -162,17 +152,6 @@ def split(line: str, _depth: int = 0) -> list[Command]:
 
 def programs(line: str) -> set[str]:
     return {command.program for command in split(line)}
-
-
-def unquote(word: str) -> str:
-    """A backslash before a letter stays, so that Windows paths survive."""
-
-    def inner(match: re.Match[str]) -> str:
-        if match[2] is not None:
-            return re.sub(r'\\(["\\$`])', r"\1", match[2])
-        return match[1] if match[1] is not None else match[3]
-
-    return _QUOTED.sub(inner, word)
 
 
 def _command(raw: list[str], operator: str, redirects: list[tuple[str, str]]) -> Command | None:
@@ -208,65 +187,3 @@ def _opened(command: Command, depth: int) -> list[Command]:
             for c in split(words[2], depth + 1)
         ]
     return [command]
-
-
-def _tokens(line: str) -> Iterator[tuple[str, str]]:
-    position, wants_marker = 0, False
-    markers: list[str] = []
-    while position < len(line):
-        if match := _TOKEN.match(line, position):
-            position = match.end()
-            if match.lastgroup == "space":
-                continue
-            wants_marker = match[0].lstrip("0123456789") in {"<<", "<<-"}
-            yield str(match.lastgroup), match[0]
-            if match[0] == "\n":
-                for marker in markers:
-                    position = _after_document(line, position, marker)
-                markers = []
-            continue
-        end = max(_word_end(line, position), position + 1)
-        if wants_marker:
-            markers.append(unquote(line[position:end]).lstrip("\\"))
-            wants_marker = False
-        if line[position:end].strip():
-            yield "word", line[position:end]
-        position = end
-
-
-def _after_document(line: str, position: int, marker: str) -> int:
-    end = re.compile(rf"^[ \t]*{re.escape(marker)}[ \t\r]*$", re.MULTILINE).search(line, position)
-    return end.end() if end else len(line)
-
-
-_INNER_DOCUMENT = re.compile(r"<<-?[ \t]*['\"]?(\w+)['\"]?[ \t\r]*\n")
-
-
-def _word_end(line: str, position: int) -> int:
-    closers: list[str] = []
-    while position < len(line):
-        char, inside = line[position], closers[-1] if closers else ""
-        if not inside and (plain := _PLAIN.match(line, position)):
-            position = plain.end()
-        elif char == "\\":
-            position += 2
-        elif char == inside:
-            closers.pop()
-            position += 1
-        elif line.startswith(("$(", "${"), position) or (
-            not inside and line.startswith(("<(", ">("), position)
-        ):
-            closers.append(_CLOSERS[line[position + 1]])
-            position += 2
-        elif char == "'" and inside != '"':
-            position = line.find("'", position + 1) + 1 or len(line)
-        elif char in '"`' or (char == "(" and inside == ")"):
-            closers.append(_CLOSERS[char])
-            position += 1
-        elif inside == ")" and (document := _INNER_DOCUMENT.match(line, position)):
-            position = _after_document(line, document.end(), document[1])
-        elif inside or char == "$":
-            position += 1
-        else:
-            break
-    return min(position, len(line))

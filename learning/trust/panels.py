@@ -19,7 +19,9 @@ _PLOTTED = 40
 
 
 @panels.panel("item", "trust/panel.html", order=20)
-def _on_item_page(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any]:
+def _on_item_page(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] | None:
+    if not item.spec.is_read:
+        return None
     standing = standing_of(item)
     outcomes = Outcome.objects.filter(standing=standing.pk)
     sums = (

@@ -27,6 +27,16 @@ def brief() -> None:
     print(brief(authenticate_agent(given["token"]), request, has_server=False).model_dump_json())
 
 
+def place() -> None:
+    from bridge.connect.models import Connection
+    from bridge.guards.delivery import write_for
+    from learning.tokens.callers import authenticate_agent
+
+    given = json.load(sys.stdin)
+    connection = Connection.objects.get(token=authenticate_agent(given["token"]).key)
+    write_for(connection, given["request"]["folder"])
+
+
 def catch_up() -> None:
     """The lock is let go before the last look for a wish, so that none falls between two runs."""
     from bridge.connect.hook_access import hooks_folder
@@ -69,7 +79,7 @@ def main() -> None:
     try:
         load_django()
         prepare()
-        {"brief": brief, "catch-up": catch_up}[sys.argv[1]]()
+        {"brief": brief, "place": place, "catch-up": catch_up}[sys.argv[1]]()
     except SignoffError as error:
         sys.exit(f"Error: {error}")
 

@@ -9,21 +9,31 @@ from pathlib import Path
 from typing import IO, Any
 
 _BRIEFING_SECONDS = 55
+_PLACING_SECONDS = 13
 # -P keeps a project's own ``skills`` package from being imported in place of Signoff's.
 _PROGRAM = (sys.executable, "-P", "-m", "signoff.hooks.background")
 
 
 def briefing(settings: Mapping[str, Any], request: Mapping[str, Any]) -> dict[str, Any]:
+    return dict(json.loads(_ask("brief", settings, request, _BRIEFING_SECONDS)))
+
+
+def place(settings: Mapping[str, Any], folder: str) -> None:
+    """Have this folder's project added to the guards' file."""
+    _ask("place", settings, {"folder": folder}, _PLACING_SECONDS)
+
+
+def _ask(what: str, settings: Mapping[str, Any], request: Mapping[str, Any], seconds: int) -> bytes:
     done = subprocess.run(
-        [*_PROGRAM, "brief"],
+        [*_PROGRAM, what],
         input=json.dumps({"token": settings["token"], "request": request}).encode(),
         env=_environment(settings),
         stdout=subprocess.PIPE,
         stderr=None if os.environ.get("SIGNOFF_HOOK_DEBUG") else subprocess.DEVNULL,
-        timeout=_BRIEFING_SECONDS,
+        timeout=seconds,
         check=True,
     )
-    return dict(json.loads(done.stdout))
+    return done.stdout
 
 
 def catch_up(settings: Mapping[str, Any], ended: str = "") -> None:

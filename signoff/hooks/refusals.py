@@ -4,14 +4,18 @@ The before-tool hook asks about a shell line. The command itself asks too, by th
 a connected host sets for its agent's shell, which covers scripts and hosts without such a hook.
 """
 
+# ruff: noqa: PTH113, PTH118
+
 import json
 import os
-import re
-from collections.abc import Collection, Sequence
 from itertools import pairwise
-from pathlib import Path
 
-from learning.text import shell
+from learning.text.invocations import invocations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+    from pathlib import Path
 
 #: For each host, the variable. Claude Code's own is also set in its editor's terminals.
 MARKS = {
@@ -30,13 +34,12 @@ _OPEN = {
     *("llm usage", "scenarios built-in", "service status", "target list", "target sync"),
 }
 _NEEDS = {"search": "search", "study next": "study", "study answer": "study"}
-_LAUNCHERS = {"uv", "uvx", "pipx", "poetry", "pdm", "hatch", "pipenv", "pixi", "xargs", "command"}
+_LAUNCHERS = {"uv", "uvx", "pipx", "poetry", "pdm", "hatch", "pipenv", "pixi"}
 _LAUNCH_WORDS = {"run", "tool"}
-_TAKE_A_VALUE = {"--from", "--with", "--project", "--directory", "--python", "--spec", "-p", "-I"}
-_PYTHON = re.compile(r"py|(?:python|pypy)[\d.]*")
+_TAKE_A_VALUE = {"--from", "--with", "--project", "--directory", "--python", "--spec", "-p"}
 
 
-def of_arguments(arguments: Sequence[str], scopes: Collection[str]) -> str:
+def of_arguments(arguments: "Sequence[str]", scopes: "Collection[str]") -> str:
     """Why an agent with these scopes may not run ``signoff ARGUMENTS``, if it may not."""
     names = {" ".join(arguments[:1]), " ".join(arguments[:2])}
     options = [word.partition("=")[0] for word in arguments if word.startswith("-")]
@@ -62,18 +65,15 @@ def of_arguments(arguments: Sequence[str], scopes: Collection[str]) -> str:
     return ""
 
 
-def of_line(line: str, folder: str, scopes: Collection[str]) -> str:
-    here = Path(folder)
-    for command in shell.split(line):
-        if command.program in ("cd", "pushd") and command.words[1:]:
-            here /= os.path.expanduser(command.words[-1])  # noqa: PTH111
-        arguments = _given_to_signoff(command.words, here)
+def of_line(line: str, folder: str, scopes: "Collection[str]") -> str:
+    for each in invocations(line, folder):
+        arguments = _given_to_signoff(each.words, each.folder) if each.words else None
         if arguments is not None and (reason := of_arguments(arguments, scopes)):
             return reason
     return ""
 
 
-def scopes_of_caller(hook_files: Path) -> set[str] | None:
+def scopes_of_caller(hook_files: "Path") -> set[str] | None:
     """None unless a connected host's agent is running this process."""
     hosts = {host for host, mark in MARKS.items() if os.environ.get(mark)}
     grants = (json.loads(path.read_bytes()) for path in hook_files.glob("*.json") if hosts)
@@ -81,18 +81,19 @@ def scopes_of_caller(hook_files: Path) -> set[str] | None:
     return set.intersection(*found) if found else None
 
 
-def _given_to_signoff(words: Sequence[str], here: Path) -> list[str] | None:
-    program = Path(words[0].replace("\\", "/")).name.removesuffix(".exe")
+def _given_to_signoff(words: list[str], here: str) -> list[str] | None:
+    folder, _slash, name = words[0].replace("\\", "/").rpartition("/")
+    program = name.removesuffix(".exe")
     if program == "signoff":
-        return list(words[1:])
-    if _PYTHON.fullmatch(program) and "-m" in words[1:4]:
+        return words[1:]
+    if program.rstrip("0123456789.") in ("py", "python", "pypy") and "-m" in words[1:4]:
         module, *arguments = words[words.index("-m") + 1 :] or [""]
         return arguments if module == "signoff" else None
-    if program == "run" and (here / words[0]).with_name("signoff").joinpath("hook.py").is_file():
+    if program == "run" and os.path.isfile(os.path.join(here, folder, "signoff", "hook.py")):
         # A checkout's own launcher, which with no arguments starts the dashboard.
-        return None if words[1:2] == ("test",) else list(words[1:]) or ["serve"]
+        return None if words[1:2] == ["test"] else words[1:] or ["serve"]
     if program in _LAUNCHERS or program in ("sh", "bash"):
         for index, word in enumerate(words[1:], 1):
             if not (word[:1] == "-" or word in _LAUNCH_WORDS or words[index - 1] in _TAKE_A_VALUE):
-                return _given_to_signoff(tuple(words[index:]), here)
+                return _given_to_signoff(words[index:], here)
     return None

@@ -1,4 +1,9 @@
 """A tool call that a host is about to make, and the checks that may stop it."""
+# ruff: noqa: PTH110, PTH118
+
+import os
+
+from bridge.guards import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,14 +15,18 @@ class ToolUse:
 
     def __init__(self, event: "dict[str, Any]") -> None:
         given = event.get("tool_input") or {}
+        self.conversation: str = event.get("session_id") or ""
         self.folder: str = event.get("cwd") or ""
+        if inner := given.get("dir_path") or given.get("workdir"):
+            self.folder = os.path.join(self.folder, inner)
         self.command: str = ""
         self.paths: list[str] = [
             given[key] for key in ("file_path", "notebook_path") if key in given
         ]
         if event.get("tool_name") == "apply_patch":
-            heads = (line.partition(": ") for line in given.get("command", "").splitlines())
-            self.paths = [path for head, _colon, path in heads if head.startswith("*** ") and path]
+            from learning.text.invocations import patched
+
+            self.paths = patched(given.get("command", ""))
         else:
             self.command = given.get("command") or ""
 
@@ -35,4 +44,12 @@ def _signoffs_own_commands(use: ToolUse, settings: "dict[str, Any]") -> str:
     return of_line(use.command, use.folder, settings.get("scopes", ()))
 
 
-_CHECKS = (_signoffs_own_commands,)
+def _the_persons_guards(use: ToolUse, settings: "dict[str, Any]") -> str:
+    if "state" not in settings or not os.path.exists(os.path.join(settings["state"], files.GUARDS)):
+        return ""
+    from signoff.hooks import guards
+
+    return guards.objection(use, settings)
+
+
+_CHECKS = (_signoffs_own_commands, _the_persons_guards)

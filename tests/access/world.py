@@ -13,6 +13,9 @@ from django.utils import timezone
 
 from bridge.connect import connecting
 from bridge.connect.registration import host_named
+from bridge.guards.kind import Guard
+from bridge.guards.models import Stop
+from bridge.guards.proposals import propose_guard
 from bridge.targets import actions
 from bridge.targets.models import Cleanup, Delivery
 from learning.accounts import links, users
@@ -38,7 +41,7 @@ from learning.tokens.issuing import create_token
 from learning.tokens.models import Token
 from scenarios.models import Matched, Request, RoleDecision, Stage
 from scenarios.reflection.recording import record_decision
-from tests.helpers import approve, store_conversation
+from tests.helpers import approve, shell, store_conversation
 
 # In all that Ana told `support`; in all that she told only `clinic`; in all that is not approved.
 # They are long so that no random id or token spells one.
@@ -64,7 +67,8 @@ class World:
             jobs.adopt_orphans()
             jobs.finish()
             assert not list(jobs.troubles())
-        self._records()
+            self._records()
+            self._guards()
         self._credentials()
 
     def _keep(self, **rows):
@@ -195,6 +199,17 @@ class World:
             cleanup=Cleanup.objects.create(receipt=receipt, details={}, label="A file"),
             channel=Channel.objects.create(url="json://hooks.invalid/old", service="JSON"),
         )
+
+    def _guards(self):
+        rule = Item.objects.get(pk=self.ids["preference"])
+        guard = approve(propose_guard(rule=rule, guard=Guard.of("", command="mock"), actor=CLI))
+        for agent, word in ((self.support, HERS), (self.clinic, ELSEWHERE)):
+            call = f"mock '{MARKUP}{word}'"
+            store_conversation([shell(call)], self.ana, agent)
+            Stop.objects.create(
+                person=self.ana, guard=guard, agent=agent, at=timezone.now(), call=call
+            )
+        self._keep(guard=guard)
 
     def _credentials(self):
         made = {name: create_token(actor=CLI, user=user) for name, user in self.users.items()}

@@ -1,0 +1,1 @@
+"""Guards: checks on an agent's calls, for the rules that words alone do not keep."""
