@@ -48,9 +48,9 @@ class PlaygroundForm(forms.Form):
         data = request.GET.dict()
         data["agent"] = data.get("agent") or (named[0][0] if named else "")
         super().__init__(data, label_suffix="")
-        projects = sorted(Project.objects.filter(person=person), key=lambda each: each.name)
+        projects = sorted(Project.objects.filter(person=person), key=lambda each: each.label)
         self.fields["agent"].choices = named  # type: ignore[attr-defined]
-        places = [("", gettext("None")), *((each.pk, each.name) for each in projects)]
+        places = [("", gettext("None")), *((each.pk, each.label) for each in projects)]
         self.fields["project"].choices = places  # type: ignore[attr-defined]
 
 

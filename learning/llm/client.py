@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Generic
 
+from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from learning.llm import conf, faults, prompts, structured, transport
@@ -146,7 +147,13 @@ def _pause(error: LlmError, attempt: int, attempts: int) -> float:
 
 def _complaint(model: str, reply: Reply) -> str:
     if reply.refused:
-        return f"{model} refused to read the text. Retry, or choose another model."
+        return _("%s refused to read the text. Retry, or choose another model.") % model
     if reply.cut_off:
-        return f"{model} was cut off before it had answered. Raise {conf.THINKING_TOKENS.variable}."
-    return f"{model} did not answer in the JSON that was asked for. Retry, or choose another model."
+        return _("%(model)s was cut off before it had answered. Raise %(setting)s.") % {
+            "model": model,
+            "setting": conf.THINKING_TOKENS.variable,
+        }
+    return (
+        _("%s did not answer in the JSON that was asked for. Retry, or choose another model.")
+        % model
+    )

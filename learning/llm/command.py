@@ -85,12 +85,16 @@ def from_environment() -> Command | None:
         return None
     if conf.URL():
         raise SetupError(
-            f"{conf.COMMAND.variable} and {conf.URL.variable} are both set. Unset one."
+            _("%(setting)s and %(other)s are both set. Unset one.")
+            % {"setting": conf.COMMAND.variable, "other": conf.URL.variable}
         )
     try:
         shlex.split(conf.COMMAND())
     except ValueError as error:
-        raise SetupError(f"{conf.COMMAND.variable} can't be read: {error}.") from None
+        raise SetupError(
+            _("%(setting)s can't be read: %(cause)s.")
+            % {"setting": conf.COMMAND.variable, "cause": error}
+        ) from None
     return Command(conf.COMMAND(), conf.MODEL())
 
 

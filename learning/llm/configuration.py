@@ -87,8 +87,12 @@ def context_tokens() -> int:
     """What the model in use takes at once: the prompt and its reply together."""
     if 0 < conf.CONTEXT() < conf.SMALLEST_CONTEXT:
         raise SetupError(
-            f"{conf.CONTEXT.variable} is {conf.CONTEXT()}. Set it to {conf.SMALLEST_CONTEXT} or "
-            "more, or unset it."
+            _("%(setting)s is %(count)s. Set it to %(smallest_context)s or more, or unset it.")
+            % {
+                "setting": conf.CONTEXT.variable,
+                "count": conf.CONTEXT(),
+                "smallest_context": conf.SMALLEST_CONTEXT,
+            }
         )
     if chosen := conf.CONTEXT() or saved().context_tokens:
         return chosen

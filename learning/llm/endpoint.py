@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from django.utils.translation import gettext as _
+
 from learning.errors import InvalidError, SetupError
 from learning.llm import conf, ollama
 
@@ -26,16 +28,18 @@ class Endpoint:
             valid = False
         if not valid or re.search(r"[\x00-\x20\x7f]", self.url):
             raise InvalidError(
-                "The URL must look like http://localhost:11434/v1 or https://host/v1."
+                _("The URL must look like http://localhost:11434/v1 or https://host/v1.")
             )
         if "@" in parts.netloc:
-            raise InvalidError("The URL holds a user name or password. Give the key on its own.")
+            raise InvalidError(_("The URL holds a user name or password. Give the key on its own."))
         if not self.model:
-            raise InvalidError("The model's name is missing.")
+            raise InvalidError(_("The model's name is missing."))
         if not re.fullmatch(r"[!-~]*", self.key):
-            raise InvalidError("The key holds a space or a character outside ASCII. Copy it again.")
+            raise InvalidError(
+                _("The key holds a space or a character outside ASCII. Copy it again.")
+            )
         if self.api and self.api not in APIS:
-            raise InvalidError("The API must be openai, anthropic or ollama.")
+            raise InvalidError(_("The API must be openai, anthropic or ollama."))
 
     @property
     def host(self) -> str:
@@ -90,6 +94,9 @@ def from_environment() -> Endpoint | None:
         return Endpoint(conf.URL(), conf.MODEL(), conf.KEY(), conf.API().lower())
     except InvalidError as error:
         raise SetupError(
-            f"{error} Check SIGNOFF_LLM_URL, SIGNOFF_LLM_MODEL, SIGNOFF_LLM_KEY and "
-            "SIGNOFF_LLM_API, or unset them to go without an LLM."
+            _(
+                "%s Check SIGNOFF_LLM_URL, SIGNOFF_LLM_MODEL, SIGNOFF_LLM_KEY and "
+                "SIGNOFF_LLM_API, or unset them to go without an LLM."
+            )
+            % error
         ) from None

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from learning.llm import conf
 from learning.llm.endpoint import Endpoint
 from learning.llm.errors import (
@@ -42,42 +44,55 @@ def explained(
     code = str(error.get("code") or error.get("status_code") or error.get("type") or "")
     name = str(error.get("status") or code)
     named = f", {name}" if re.fullmatch(r"[a-z_]{3,40}|[A-Z_]{3,40}|\d{4}", name) else ""
-    cause, host, whole = f"(HTTP {status}{named})", endpoint.host, json.dumps(error)
+    values = {"host": endpoint.host, "model": endpoint.model, "cause": f"(HTTP {status}{named})"}
+    whole = json.dumps(error)
     if status == 200:
         status = int(code) if re.fullmatch(r"[45]\d\d", code) else _MINIMAX_STATUS.get(code, 500)
     if code in _FILTERED:
-        return UnusableReplyError(f"The content filter at {host} refused the text {cause}.")
+        message = _("The content filter at %(host)s refused the text %(cause)s.")
+        return UnusableReplyError(message % values)
     if _SPENDING_LIMIT.search(whole):
-        message = (
-            f"The account at {host} has reached a spending limit {cause}. Raise it, then retry."
+        message = _(
+            "The account at %(host)s has reached a spending limit %(cause)s. Raise it, then retry."
         )
     elif status == 402 or code in _NO_CREDIT_CODES or _NO_CREDIT.search(whole):
-        message = f"The account at {host} is out of credit {cause}. Top it up, then retry."
+        message = _("The account at %(host)s is out of credit %(cause)s. Top it up, then retry.")
     elif status in (401, 403) or _WRONG_KEY.search(whole):
-        message = f"{host} did not accept the key {cause}. Correct the key, then retry."
+        message = _("%(host)s did not accept the key %(cause)s. Correct the key, then retry.")
     elif name == "FAILED_PRECONDITION":
-        message = f"{host} does not serve this account or region {cause}. Check its billing."
+        message = _("%(host)s does not serve this account or region %(cause)s. Check its billing.")
     elif status in (404, 405) or 300 <= status < 400:
-        message = f"{host} has no model {endpoint.model} at this URL {cause}. Check both."
-        return NoRouteError(message, detail=detail)
+        message = _("%(host)s has no model %(model)s at this URL %(cause)s. Check both.")
+        return NoRouteError(message % values, detail=detail)
     elif status in (408, 409, 425, 429) or status >= 500:
-        state = "is limiting requests" if status == 429 else "had a fault"
-        if delay := _RETRY_DELAY.search(whole):
-            retry_after = retry_after or float(delay[1])
-        if _DAILY_QUOTA.search(whole):
-            state, retry_after = "allows no more requests today", max(retry_after or 0, _HOUR)
-        message = f"{host} {state} {cause}. Try again later."
-        return UnavailableError(message, retry_after=retry_after, detail=detail)
+        message, wait = _passing(status, whole, retry_after)
+        return UnavailableError(message % values, retry_after=wait, detail=detail)
     elif _TOO_LONG.search(whole):
         return too_long(endpoint)
     else:
-        message = f"{host} refused the request {cause}. Check the model's name and context size."
-        return BadRequestError(message, detail=detail)
-    return RejectedError(message, detail=detail)
+        message = _(
+            "%(host)s refused the request %(cause)s. Check the model's name and context size."
+        )
+        return BadRequestError(message % values, detail=detail)
+    return RejectedError(message % values, detail=detail)
+
+
+def _passing(status: int, whole: str, wait: float | None) -> tuple[str, float | None]:
+    if delay := _RETRY_DELAY.search(whole):
+        wait = wait or float(delay[1])
+    if _DAILY_QUOTA.search(whole):
+        message = _("%(host)s allows no more requests today %(cause)s. Try again later.")
+        return message, max(wait or 0, _HOUR)
+    if status == 429:
+        return _("%(host)s is limiting requests %(cause)s. Try again later."), wait
+    return _("%(host)s had a fault %(cause)s. Try again later."), wait
 
 
 def too_long(endpoint: Endpoint) -> BadRequestError:
     return BadRequestError(
-        f"The text does not fit the context of {endpoint.model} at {endpoint.host}. Set "
-        f"{conf.CONTEXT.variable} to the context size that the model has there."
+        _(
+            "The text does not fit the context of %(model)s at %(host)s. Set %(setting)s "
+            "to the context size that the model has there."
+        )
+        % {"model": endpoint.model, "host": endpoint.host, "setting": conf.CONTEXT.variable}
     )

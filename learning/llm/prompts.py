@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from django.utils.translation import gettext as _
+
 from learning.conf import data_folder
 from learning.errors import SetupError
 from learning.llm import conf
@@ -52,8 +54,11 @@ class Prompt:
             text = ""
         if not text.strip() or "\0" in text:
             raise SetupError(
-                f"The prompt {self.override} is empty or can't be read. Save it as UTF-8 text, "
-                "or delete it to use Signoff's own."
+                _(
+                    "The prompt %s is empty or can't be read. Save it as UTF-8 "
+                    "text, or delete it to use Signoff's own."
+                )
+                % self.override
             )
         return text.replace("\r\n", "\n").strip()
 

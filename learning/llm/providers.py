@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from learning.llm import conf, faults, ollama
 from learning.llm.endpoint import Endpoint
 from learning.llm.errors import UnavailableError
@@ -134,8 +136,11 @@ def read(endpoint: Endpoint, status: int, content: bytes, retry_after: float | N
         document = ollama.as_completion(document)
     if "choices" not in document and "content" not in document:
         raise UnavailableError(
-            f"{endpoint.host} answered, but not as a chat API does. Check that the URL is the "
-            "API's base URL, which usually ends in /v1."
+            _(
+                "%s answered, but not as a chat API does. Check that the URL is the"
+                " API's base URL, which usually ends in /v1."
+            )
+            % endpoint.host
         )
     choice = _dict(next(iter(_list(document.get("choices"))), None))
     message = _dict(choice.get("message")) or document

@@ -7,6 +7,8 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 from urllib.parse import urlsplit
 
+from django.utils.translation import gettext as _
+
 from learning.llm import command, conf, ollama, providers
 from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
@@ -26,8 +28,11 @@ def send(endpoint: Endpoint | Command, request: Request, dialect: Dialect) -> Re
     seconds, host = request.seconds, endpoint.host
     deadline = time.monotonic() + seconds
     too_slow = NoReplyError(
-        f"{host} did not answer within {seconds:g} seconds. If the model is just slow, raise "
-        f"{conf.TIMEOUT.variable}."
+        _(
+            "%(host)s did not answer within %(seconds)s seconds. If the model is just "
+            "slow, raise %(setting)s."
+        )
+        % {"host": host, "seconds": f"{seconds:g}", "setting": conf.TIMEOUT.variable}
     )
     content = bytearray()
     try:
@@ -46,18 +51,18 @@ def send(endpoint: Endpoint | Command, request: Request, dialect: Dialect) -> Re
                 if time.monotonic() > deadline:
                     raise too_slow
                 if len(content) > _MAX_REPLY_BYTES:
-                    raise NoReplyError(f"{host} sent far more than a reply. Check the URL.")
+                    raise NoReplyError(_("%s sent far more than a reply. Check the URL.") % host)
     except (httpx2.InvalidURL, UnicodeError):
-        raise RejectedError("The LLM's URL is not a valid address. Correct it.") from None
+        raise RejectedError(_("The LLM's URL is not a valid address. Correct it.")) from None
     except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
         raise UnavailableError(
-            f"Can't connect to {host}. Check that the server is running and the URL is right.",
+            _("Can't connect to %s. Check that the server is running and the URL is right.") % host,
             detail=str(error),
         ) from None
     except httpx2.TimeoutException:
         raise too_slow from None
     except httpx2.HTTPError:
-        raise NoReplyError(f"{host} broke off its reply. Try again later.") from None
+        raise NoReplyError(_("%s broke off its reply. Try again later.") % host) from None
     wait = _retry_after(response.headers)
     return providers.read(endpoint, response.status_code, bytes(content), wait)
 

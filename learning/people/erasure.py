@@ -17,6 +17,7 @@ from learning.people.export import models_that_are
 from learning.people.keys import ErasedError
 from learning.people.models import Person, Receipt, Tombstone
 from learning.privacy import Privacy
+from learning.translation import retold
 
 ERASED = Action("person.erased", gettext_lazy("Erased a person"))
 
@@ -109,10 +110,13 @@ def receipt_json(receipt: Receipt) -> dict[str, Any]:
         "at": receipt.at.isoformat(),
         "key_destroyed": not Person.objects.filter(pk=receipt.person_ref).exists(),
         "counts": receipt.counts,
-        "outstanding": list(receipt.outstanding.values()),
-        "out_of_reach": receipt.out_of_reach,
-        "kept": receipt.kept,
-        "checks": receipt.checks,
+        "outstanding": [retold(entry) for entry in receipt.outstanding.values()],
+        "out_of_reach": [retold(entry) for entry in receipt.out_of_reach],
+        "kept": [retold(entry) for entry in receipt.kept],
+        "checks": {
+            name: check | {"claim": retold(check["claim"])}
+            for name, check in receipt.checks.items()
+        },
     }
 
 

@@ -114,7 +114,6 @@ def receipt_response(
 
 
 def receipt_context(found: Receipt) -> dict[str, object]:
-    counts = [(name.replace("_", " "), count) for name, count in found.counts.items()]
     headline = {
         "conversations": _("Conversations"),
         "turns": _("Turns"),
@@ -124,7 +123,7 @@ def receipt_context(found: Receipt) -> dict[str, object]:
         "delivered_files": _("Delivered files"),
     }
     totals = [(label, found.counts.get(name, 0)) for name, label in headline.items()]
-    return {"receipt": found, "totals": totals, "counts": counts}
+    return {"receipt": found, "totals": totals, "counts": found.counts.items()}
 
 
 def _receipt_for_repeat(request: HttpRequest, viewer: Viewer) -> Receipt | None:

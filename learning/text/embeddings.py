@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from learning.conf import Setting
 from learning.text.model_files import EmbeddingUnavailableError, locate
+from learning.translation import in_english as _
 
 if TYPE_CHECKING:
     import numpy as np
@@ -126,6 +127,9 @@ def _load(model: str) -> _Encoder:
         return _Encoder(tokenizer, weights)
     except Exception as error:  # Neither library has a base class for its errors.
         raise EmbeddingUnavailableError(
-            f"The embedding model in {tokenizer.parent} can't be run: {error}. Delete that folder "
-            f"to download it again, or set {MODEL.variable} to another model."
+            _(
+                "The embedding model in %(folder)s can't be run: %(cause)s. Delete that "
+                "folder to download it again, or set %(setting)s to another model."
+            )
+            % {"folder": tokenizer.parent, "cause": error, "setting": MODEL.variable}
         ) from error

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from learning.errors import SetupError
+from learning.translation import in_english as _
 
 TOKENIZER = "tokenizer.json"
 # In order of preference: quantized weights are a quarter of the size, and faster.
@@ -22,8 +23,11 @@ def locate(model: str) -> tuple[Path, Path]:
         if files := _files_in(folder):
             return files
         raise EmbeddingUnavailableError(
-            f"The embedding model's folder {folder} must hold {TOKENIZER} and one of "
-            f"{', '.join(WEIGHTS)}. Put them there, or unset SIGNOFF_EMBEDDING_MODEL."
+            _(
+                "The embedding model's folder %(folder)s must hold %(tokenizer)s and one "
+                "of %(weights)s. Put them there, or unset SIGNOFF_EMBEDDING_MODEL."
+            )
+            % {"folder": folder, "tokenizer": TOKENIZER, "weights": ", ".join(WEIGHTS)}
         )
     # Looked up directly, since importing the hub's client takes longer than loading the model.
     for snapshot in sorted((_cache() / f"models--{model.replace('/', '--')}").glob("snapshots/*")):
@@ -34,8 +38,12 @@ def locate(model: str) -> tuple[Path, Path]:
     except Exception as error:  # The client raises its own errors, its HTTP library's and the OS's.
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise EmbeddingUnavailableError(
-            f"The embedding model {model} could not be downloaded: {cause.rstrip('.')}. Check the "
-            "name and the connection, or set SIGNOFF_EMBEDDING_MODEL to a folder that holds it."
+            _(
+                "The embedding model %(model)s could not be downloaded: %(cause)s. Check "
+                "the name and the connection, or set SIGNOFF_EMBEDDING_MODEL to a folder "
+                "that holds it."
+            )
+            % {"model": model, "cause": cause.rstrip(".")}
         ) from error
 
 

@@ -157,6 +157,51 @@
 # Everything from here on arrives after the first review.
 
 - recent: true
+  project: blog
+  turns:
+    - Triage the new bug reports
+    - run: gh issue list --label bug --state open
+    - run: gh issue view 31
+    - run: scripts/file-on-board.sh 31
+    - agent: One report is new. It is labelled now.
+
+- recent: true
+  project: blog
+  turns:
+    - Please triage the bug reports that came in overnight
+    - run: gh issue list --label bug --state open
+    - run: gh issue view 34
+    - run: scripts/file-on-board.sh 34
+    - agent: The broken feed link is labelled.
+
+- recent: true
+  project: blog
+  turns:
+    - Triage the open bug reports and label them
+    - run: gh issue list --label bug --state open
+    - run: gh issue view 37
+    - run: scripts/file-on-board.sh 37
+    - agent: The report about dark mode is labelled.
+
+- recent: true
+  project: blog
+  turns:
+    - Go through the new bug reports and triage them
+    - run: gh issue list --label bug --state open
+    - run: gh issue view 38
+    - run: scripts/file-on-board.sh 38
+    - agent: It repeats an older report, and is labelled.
+
+- recent: true
+  project: blog
+  turns:
+    - Triage this week's bug reports
+    - run: gh issue list --label bug --state open
+    - run: gh issue view 42
+    - run: scripts/file-on-board.sh 42
+    - agent: The slow gallery is labelled.
+
+- recent: true
   project: shop
   turns:
     - Add date-fns for the delivery estimate.
@@ -186,48 +231,3 @@
   turns:
     - Always ask me before you change a migration.
     - agent: "- Understood."
-
-- recent: true
-  project: blog
-  turns:
-    - Triage the new bug reports
-    - run: gh issue list --label bug --state open
-    - run: gh issue view 31
-    - run: gh issue edit 31 --add-label triaged
-    - agent: One report is new. It is labelled now.
-
-- recent: true
-  project: blog
-  turns:
-    - Please triage the bug reports that came in overnight
-    - run: gh issue list --label bug --state open
-    - run: gh issue view 34
-    - run: gh issue edit 34 --add-label triaged
-    - agent: The broken feed link is labelled.
-
-- recent: true
-  project: blog
-  turns:
-    - Triage the open bug reports and label them
-    - run: gh issue list --label bug --state open
-    - run: gh issue view 37
-    - run: gh issue edit 37 --add-label triaged
-    - agent: The report about dark mode is labelled.
-
-- recent: true
-  project: blog
-  turns:
-    - Go through the new bug reports and triage them
-    - run: gh issue list --label bug --state open
-    - run: gh issue view 38
-    - run: gh issue edit 38 --add-label triaged
-    - agent: It repeats an older report, and is labelled.
-
-- recent: true
-  project: blog
-  turns:
-    - Triage this week's bug reports
-    - run: gh issue list --label bug --state open
-    - run: gh issue view 42
-    - run: gh issue edit 42 --add-label triaged
-    - agent: The slow gallery is labelled.

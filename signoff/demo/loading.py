@@ -3,15 +3,16 @@
 import time
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from bridge.targets.actions import add_target
-from learning.audit.actors import Actor
+from learning.audit.actors import Actor, ActorKind
 from learning.conversations.models import Conversation
 from learning.conversations.storing import store
 from learning.jobs import runner
 from learning.jobs.models import Job, JobState, Queue
-from learning.jobs.queue import job
+from learning.jobs.queue import LONGEST_SETTLING, job
 from learning.people import demo, directory
 from learning.people.agents import ensure_agent
 from learning.people.models import Person, Project
@@ -30,14 +31,16 @@ def start(*, actor: Actor) -> Person:
 
 @job("demo.load", _("Load the demo"), queue=Queue.EXTRACT, attempts=1)
 def load(run: Job, *, actor: str) -> None:
-    person, reviewer = Person.objects.get(pk=str(run.person_id)), Actor.parse(actor)
-    agent, _created = ensure_agent(name=NAME, actor=reviewer, learn=True)
+    person, admin = Person.objects.get(pk=str(run.person_id)), Actor.parse(actor)
+    agent, _created = ensure_agent(name=NAME, actor=admin, learn=True)
+    # Not the admin, whose Undo would then take back the demo's decisions.
+    reviewer = Actor(ActorKind.LINK, person.pk)
     for recent in (False, True):
         for transcript in history.transcripts(recent=recent):
             store(transcript=transcript, person=person, agent=agent, by_hand=True)
         _learn(run)
         if not recent:
-            _add_targets(person, reviewer)
+            _add_targets(person, admin)
         (reviewing.afterwards if recent else reviewing.first_review)(person, agent, reviewer)
         run.progress(1 + recent, 2)
 
@@ -55,7 +58,10 @@ def _add_targets(person: Person, actor: Actor) -> None:
 def _learn(run: Job) -> None:
     """Run the extractors here, since this job may be holding their queue's only runner."""
     jobs = Job.objects.filter(person=run.person_id, queue=Queue.EXTRACT).exclude(pk=run.pk)
-    for waiting in jobs.filter(state=JobState.QUEUED).order_by("created_at"):
-        runner.run(waiting)
-    while runner.run_next(jobs) or jobs.filter(state=JobState.RUNNING).exists():
-        time.sleep(0.01)
+    soon = timezone.now() + LONGEST_SETTLING
+    settling = jobs.filter(state=JobState.QUEUED, attempts=0, run_after__lt=soon)
+    while True:
+        while runner.run_next(jobs) or jobs.filter(state=JobState.RUNNING).exists():
+            time.sleep(0.01)
+        if not settling.update(run_after=timezone.now()):
+            return

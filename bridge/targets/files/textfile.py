@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from django.utils.translation import gettext as _
+
 from bridge.targets.plan import ChangedMeanwhileError, DeliveryError
 
 MAX_BYTES = 64 * 2**20
@@ -69,7 +71,7 @@ class TextFile:
             text = data[len(mark) :].decode(encoding, _errors(encoding))
             if "\0" not in text:
                 return cls(path, data, text, mark, encoding)
-        raise DeliveryError(f"{path} is not a text file. Save it as UTF-8, or choose another.")
+        raise DeliveryError(_("%s is not a text file. Save it as UTF-8, or choose another.") % path)
 
     @property
     def exists(self) -> bool:
@@ -126,7 +128,7 @@ class TextFile:
     def _check_unchanged(self) -> None:
         if _bytes_at(self.path) != self.data:
             raise ChangedMeanwhileError(
-                f"Another program keeps changing {self.path}. Retry when it has finished."
+                _("Another program keeps changing %s. Retry when it has finished.") % self.path
             )
 
     def _check_writable(self) -> None:
@@ -134,7 +136,7 @@ class TextFile:
         if self.path.exists() and not (
             self.path.stat().st_mode & 0o222 and os.access(self.path, os.W_OK)
         ):
-            raise DeliveryError(f"{self.path} is read-only. Make it writable, then retry.")
+            raise DeliveryError(_("%s is read-only. Make it writable, then retry.") % self.path)
 
 
 def text_at(path: Path) -> str:
@@ -169,7 +171,10 @@ def _bytes_at(path: Path) -> bytes | None:
         what = "a folder" if stat.S_ISDIR(status.st_mode) else "not an ordinary file"
         raise DeliveryError(f"{path} is {what}. Signoff needs a text file there.")
     if status.st_size > MAX_BYTES:
-        raise DeliveryError(f"{path} is over {MAX_BYTES // 2**20} MiB. Choose a smaller file.")
+        raise DeliveryError(
+            _("%(path)s is over %(count)s MiB. Choose a smaller file.")
+            % {"path": path, "count": MAX_BYTES // 2**20}
+        )
     return path.read_bytes()
 
 

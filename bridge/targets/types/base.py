@@ -122,7 +122,7 @@ class Files(Destination):
         with explained("use", self.path):
             anchor = next(path for path in (self.path, *self.path.parents) if path.exists())
         if anchor != self.path and not anchor.is_dir():
-            raise InvalidError(f"{anchor} is a file, so nothing can be written under it.")
+            raise InvalidError(_("%s is a file, so nothing can be written under it.") % anchor)
         if anchor == self.path and anchor.is_dir() != self.is_folder:
             raise InvalidError(
                 f"{self.path} is not {'a folder' if self.is_folder else 'a file'}. "
@@ -194,5 +194,5 @@ class Files(Destination):
         anchor = self.options.get("anchor")
         if anchor and not os.path.isdir(anchor):  # noqa: PTH112 (Path.is_dir can raise)
             raise DeliveryError(
-                f"The folder {anchor} can't be reached. Bring it back, or remove this target."
+                _("The folder %s can't be reached. Bring it back, or remove this target.") % anchor
             )

@@ -8,6 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from bridge.targets.conf import MEMPALACE_COMMAND, MEMPALACE_TIMEOUT
 from bridge.targets.files.bullets import digest, tag_of
 from bridge.targets.plan import (
@@ -36,7 +39,7 @@ class MemPalace(Destination):
     label = "MemPalace"
     takes_as_location = "the path of a palace"
     accepts = frozenset({"digests", "command"})
-    out_of_reach = (
+    out_of_reach = gettext_noop(
         "MemPalace keeps the text of deleted drawers in its chroma.sqlite3. "
         "Only rebuilding the palace removes that."
     )
@@ -44,13 +47,16 @@ class MemPalace(Destination):
     def prepare(self) -> None:
         path = absolute(self.location)
         if os.path.isfile(path):  # noqa: PTH113
-            raise InvalidError(f"{path} is a file. Give the folder of the palace.")
+            raise InvalidError(_("%s is a file. Give the folder of the palace.") % path)
         command = self.options.get("command") or MEMPALACE_COMMAND()
         program = shutil.which(command)
         if program is None:
             raise InvalidError(
-                f"The program {command} was not found. Install mempalace, or set "
-                f"{MEMPALACE_COMMAND.variable} to the path of its mempalace-mcp."
+                _(
+                    "The program %(command)s was not found. Install mempalace, or set "
+                    "%(setting)s to the path of its mempalace-mcp."
+                )
+                % {"command": command, "setting": MEMPALACE_COMMAND.variable}
             )
         self.location, self.options["command"] = str(path), str(absolute(program))
 
@@ -79,7 +85,7 @@ class MemPalace(Destination):
         if not places:
             return
         if not Path(self.location).is_dir():
-            raise DeliveryError(f"The palace {self.location} can't be reached. Bring it back.")
+            raise DeliveryError(_("The palace %s can't be reached. Bring it back.") % self.location)
         self._hold({})
 
     def _hold(self, wanted: Mapping[str, str]) -> None:
@@ -95,10 +101,17 @@ class MemPalace(Destination):
             if isinstance(cause, DeliveryError):
                 raise cause from None
             if isinstance(cause, MCPError) and cause.code == _ANOTHER_WRITER:
-                problem = "is open in another program, and takes one writer at a time. Close it"
+                problem = _(
+                    "The palace %(palace)s is open in another program, and takes one writer at a "
+                    "time. Close it, then retry."
+                )
             else:
-                problem = f"did not answer ({cause}). Check that {self.options['command']} runs"
-            raise DeliveryError(f"The palace {self.location} {problem}, then retry.") from error
+                problem = _(
+                    "The palace %(palace)s did not answer (%(cause)s). Check that %(command)s "
+                    "runs, then retry."
+                )
+            values = {"palace": self.location, "cause": cause, "command": self.options["command"]}
+            raise DeliveryError(problem % values) from error
 
     async def _reconcile(self, wanted: Mapping[str, str]) -> None:
         """The palace itself is asked what it holds, so a run that was cut short leaves no stray."""
@@ -153,5 +166,8 @@ async def _call(client: "Client", tool: str, **arguments: object) -> dict[str, A
     result = await client.call_tool(f"mempalace_{tool}", arguments)
     answer: dict[str, Any] = json.loads(getattr(result.content[0], "text", "{}"))
     if result.is_error or answer.get("error"):
-        raise DeliveryError(f"MemPalace refused {tool}: {answer.get('error')}. Check the palace.")
+        raise DeliveryError(
+            _("MemPalace refused %(tool)s: %(cause)s. Check the palace.")
+            % {"tool": tool, "cause": answer.get("error")}
+        )
     return answer

@@ -9,6 +9,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from urllib.parse import urlsplit
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from bridge.targets.conf import TIMEOUT
 from bridge.targets.files.bullets import digest
 from bridge.targets.plan import (
@@ -37,7 +40,9 @@ class Webhook(Destination):
     name = "webhook"
     label = "Webhook"
     takes_as_location = "an http or https URL"
-    out_of_reach = "What a webhook's receiver does with the request to erase is up to the receiver."
+    out_of_reach = gettext_noop(
+        "What a webhook's receiver does with the request to erase is up to the receiver."
+    )
 
     #: Once the receiver is known to be down, the run's other events don't wait for it.
     _outage: DeliveryError | None = None
@@ -50,7 +55,7 @@ class Webhook(Destination):
         except ValueError:
             usable = False
         if not usable or not self.location.isprintable() or " " in self.location:
-            raise InvalidError("A webhook needs a URL such as https://example.com/signoff.")
+            raise InvalidError(_("A webhook needs a URL such as https://example.com/signoff."))
         secret = _SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
         self.options.setdefault("secret", secret)
 
@@ -117,10 +122,17 @@ class Webhook(Destination):
                 status = response.status_code
         except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
             cause = "timed out" if isinstance(error, httpx2.TimeoutException) else str(error)
-            self._outage = DeliveryError(f"{place} can't be reached ({cause}). Check the receiver.")
+            self._outage = DeliveryError(
+                _("%(place)s can't be reached (%(cause)s). Check the receiver.")
+                % {"place": place, "cause": cause}
+            )
             raise self._outage from error
         if not 200 <= status < 300:
-            advice = "Redirects are not followed." if status < 400 else "Check the receiver's log."
-            refusal = DeliveryError(f"{place} answered {event} with status {status}. {advice}")
+            advice = (
+                _("Redirects are not followed.") if status < 400 else _("Check the receiver's log.")
+            )
+            values = {"place": place, "event": event, "status": status}
+            answer = _("%(place)s answered %(event)s with status %(status)d.") % values
+            refusal = DeliveryError(f"{answer} {advice}")
             self._outage = refusal if status == 429 or status > 500 else None
             raise refusal

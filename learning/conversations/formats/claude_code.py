@@ -26,6 +26,7 @@ from learning.conversations.formats.values import (
 )
 from learning.conversations.transcript import CallStatus, Origin, Transcript, Turn
 from learning.errors import InvalidError
+from learning.translation import in_english as _
 
 # The field that holds each kind of title. A later kind outranks an earlier one.
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
@@ -62,7 +63,7 @@ class Reader:
                 yield from self._sessions.pop(next(iter(self._sessions))).thread.rest()
         elif "role" in mapping(record.get("message")) and _is_in_thread(record):
             # New types of bookkeeping appear with every version. Only a lost message is news.
-            raise InvalidError("This message is of a type that Signoff does not know.")
+            raise InvalidError(_("This message is of a type that Signoff does not know."))
 
     def finish(self) -> Iterator[Transcript]:
         for session in self._sessions.values():
@@ -108,7 +109,7 @@ class _Session:
         elif kind == "attachment":
             self._attachment(record, at)
         elif not isinstance(mapping(record.get("message")).get("content"), str | list):
-            raise InvalidError("This record has no message content.")
+            raise InvalidError(_("This record has no message content."))
         elif kind == "user":
             self._user(record, at)
         else:
@@ -246,7 +247,7 @@ class _Session:
 
     def _queued(self, pieces: list[wrappers.Piece], at: datetime | None) -> None:
         # A fork copies the attachment but not the queue records, so the key rests on neither.
-        texts = (text for _, text in pieces)
+        texts = (text for _kind, text in pieces)
         self.thread.hear(digest("queued", self._last_prompt, *texts), pieces, at)
 
 

@@ -13,6 +13,7 @@ from learning.conversations.formats.decoding import decoder_for
 from learning.conversations.formats.detection import UNKNOWN_FORMAT, conversations
 from learning.conversations.formats.records import Records, SourceError
 from learning.conversations.transcript import Problem, Transcript
+from learning.translation import in_english as _
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _GZIP, _ZSTD, _SQLITE = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"SQLite format 3\0"
@@ -21,9 +22,9 @@ _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\._|\.DS_Store$|Thumbs\.db$)")
 _MAX_DEPTH = 2
 # Small files can compress to any degree and do no harm.
 _ALWAYS_ALLOWED = 16 * conf.MEGABYTE
-_DAMAGED = "The archive is damaged or cut off. Download or copy it again."
+_DAMAGED = _("The archive is damaged or cut off. Download or copy it again.")
 _SQLITE_PARTS = (".db-wal", ".db-shm", ".sqlite-wal", ".sqlite-shm")
-_LOG_APART = (
+_LOG_APART = _(
     "This log holds a database's latest changes, and can't be read apart from it. "
     "Import the database from its folder with `signoff import`."
 )
@@ -43,13 +44,16 @@ class _Allowance:
         self.used += size
         if self.used > conf.MAX_FILE_MB() * conf.MEGABYTE:
             raise SourceError(
-                f"The file holds more than {conf.MAX_FILE_MB():,} MB. "
-                f"Split it, or raise {conf.MAX_FILE_MB.variable}."
+                _("The file holds more than %(count)s MB. Split it, or raise %(setting)s.")
+                % {"count": f"{conf.MAX_FILE_MB():,}", "setting": conf.MAX_FILE_MB.variable}
             )
         if self.used > max(_ALWAYS_ALLOWED, self.packed * conf.MAX_EXPANSION()):
             raise SourceError(
-                f"The archive expands to more than {conf.MAX_EXPANSION()} times its size. "
-                f"If you trust it, unpack it first or raise {conf.MAX_EXPANSION.variable}."
+                _(
+                    "The archive expands to more than %(count)s times its size. If you "
+                    "trust it, unpack it first or raise %(setting)s."
+                )
+                % {"count": conf.MAX_EXPANSION(), "setting": conf.MAX_EXPANSION.variable}
             )
 
 
@@ -75,7 +79,9 @@ def _contents(stream: IO[bytes], name: str, allowance: _Allowance, depth: int) -
         head = stream.read(512)
         stream.seek(0)
         if head.startswith((*_ZIP, _GZIP, _ZSTD)) and depth >= _MAX_DEPTH:
-            yield Problem(name, "Archives are nested too deeply here. Unpack the outer one first.")
+            yield Problem(
+                name, _("Archives are nested too deeply here. Unpack the outer one first.")
+            )
         elif head.startswith(_ZIP):
             yield from _zip(stream, name, allowance, depth)
         elif head.startswith((_GZIP, _ZSTD)):
@@ -99,7 +105,7 @@ def _contents(stream: IO[bytes], name: str, allowance: _Allowance, depth: int) -
 def _json(read: Callable[[int], bytes], name: str) -> Results:
     head = read(4096)
     if head[257:262] == b"ustar":
-        yield Problem(name, "This is a tar archive. Unpack it, and import the folder.")
+        yield Problem(name, _("This is a tar archive. Unpack it, and import the folder."))
     elif _is_binary(head):
         yield Problem(name, UNKNOWN_FORMAT)
     else:
@@ -126,7 +132,7 @@ def _explained(read: Callable[[int], bytes]) -> Callable[[int], bytes]:
 
 
 def _unreadable(error: OSError) -> str:
-    return f"The file can't be read: {error.strerror or 'it is damaged'}."
+    return _("The file can't be read: %s.") % (error.strerror or "it is damaged")
 
 
 def _inflated(stream: IO[bytes], head: bytes, allowance: _Allowance) -> Callable[[int], bytes]:
@@ -159,14 +165,20 @@ def _zip(stream: IO[bytes], name: str, allowance: _Allowance, depth: int) -> Res
     with archive:
         if len(archive.infolist()) > conf.MAX_ARCHIVE_FILES():
             raise SourceError(
-                f"The archive holds more than {conf.MAX_ARCHIVE_FILES():,} files. "
-                f"Unpack it first, or raise {conf.MAX_ARCHIVE_FILES.variable}."
+                _(
+                    "The archive holds more than %(count)s files. Unpack it first, or "
+                    "raise %(setting)s."
+                )
+                % {
+                    "count": f"{conf.MAX_ARCHIVE_FILES():,}",
+                    "setting": conf.MAX_ARCHIVE_FILES.variable,
+                }
             )
         files = [m for m in archive.infolist() if m.file_size and not _CLUTTER.search(m.filename)]
         # The rest of an export is account details and uploads, which are nobody's conversation.
         files = [member for member in files if _EXPORTED.fullmatch(member.filename)] or files
         if not files:
-            raise SourceError("The archive is empty.")
+            raise SourceError(_("The archive is empty."))
         # zipfile stops at a member's declared size, so the declared sizes can be relied on.
         allowance.spend(sum(member.file_size for member in files))
         for member in sorted(files, key=lambda member: member.header_offset):
@@ -177,10 +189,10 @@ def _member(
     archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, allowance: _Allowance, depth: int
 ) -> Results:
     if member.flag_bits & 1:
-        yield Problem(name, "This file is protected by a password. Unpack the archive first.")
+        yield Problem(name, _("This file is protected by a password. Unpack the archive first."))
     elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile inflates the other methods with no bound on memory.
-        yield Problem(name, "This file is not packed with Deflate. Unpack the archive first.")
+        yield Problem(name, _("This file is not packed with Deflate. Unpack the archive first."))
     else:
         try:
             inner = archive.open(member)

@@ -9,6 +9,7 @@ from learning.conversations.formats import hermes_db, openclaw_db, opencode_db, 
 from learning.conversations.formats.detection import conversations
 from learning.conversations.formats.records import SourceError
 from learning.conversations.transcript import Problem, Transcript
+from learning.translation import in_english as _
 
 _STORES = (hermes_db, openclaw_db, opencode_db)
 
@@ -20,13 +21,20 @@ def read(stream: IO[bytes], name: str) -> Iterator[Transcript | Problem]:
             store = next((each for each in _STORES if tables >= each.TABLES), None)
             if store is None:
                 raise SourceError(
-                    "This SQLite database holds no conversations of Hermes, OpenClaw or OpenCode."
+                    _(
+                        "This SQLite database holds no conversations of Hermes, OpenClaw or "
+                        "OpenCode."
+                    )
                 )
             # A host makes its store before its first conversation, so an empty one is healthy.
             yield from conversations(store.records(database), name, may_be_empty=True)
     except sqlite3.Error as error:
         cause = getattr(error, "sqlite_errorname", "SQLITE_ERROR")
         raise SourceError(
-            f"This SQLite database is damaged, locked or of an unknown version ({cause}). "
-            "Try again, or import what `hermes sessions export` or `opencode export` writes."
+            _(
+                "This SQLite database is damaged, locked or of an unknown version "
+                "(%s). Try again, or import what `hermes sessions export` or "
+                "`opencode export` writes."
+            )
+            % cause
         ) from None

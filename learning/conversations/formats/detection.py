@@ -27,6 +27,7 @@ from learning.conversations.formats.values import Json
 from learning.conversations.transcript import Problem, Transcript
 from learning.errors import InvalidError
 from learning.text.own_calls import OWN_CALL
+from learning.translation import in_english as _
 
 logger = logging.getLogger(__name__)
 
@@ -49,12 +50,12 @@ FORMATS = (
     message_list.FORMAT,
 )
 
-_KNOWN = f"Signoff reads: {', '.join(dict.fromkeys(each.label for each in FORMATS))}."
-UNKNOWN_FORMAT = f"Unknown format. {_KNOWN} Memory files go to `signoff audit-memory`."
-UNEXPECTED = "This record has a shape that Signoff's reader does not expect. Please report it."
-CODEX_EXEC = (
-    "This is the output of `codex exec --json`, which leaves out the prompts. "
-    "Import the same run from ~/.codex/sessions."
+_KNOWN = _("Signoff reads: %s.") % ", ".join(dict.fromkeys(each.label for each in FORMATS))
+UNKNOWN_FORMAT = _("Unknown format. %s Memory files go to `signoff audit-memory`.") % _KNOWN
+UNEXPECTED = _("This record has a shape that Signoff's reader does not expect. Please report it.")
+CODEX_EXEC = _(
+    "This is the output of `codex exec --json`, which leaves out the prompts. Import "
+    "the same run from ~/.codex/sessions."
 )
 
 _RECORDS_TO_DECIDE = 500
@@ -75,10 +76,10 @@ def conversations(
             continue
         yield result
     if last:
-        more = f"{problems - _MAX_PROBLEMS:,} more records were left out."
+        more = _("%s more records were left out.") % (f"{problems - _MAX_PROBLEMS:,}")
         yield Problem(path, f"{more} The last of them: {last.reason}", last.line)
     if not (found or problems or may_be_empty):
-        yield Problem(path, "The file holds no messages.")
+        yield Problem(path, _("The file holds no messages."))
 
 
 def _format_of(value: object) -> Format | None:
@@ -159,7 +160,7 @@ class _File:
         found = self._format if in_log and isinstance(record.value, dict) else None
         found = found or _format_of(record.value)
         if found is None or (in_log and found is not self._format):
-            yield Problem(self._path, "This is not a conversation or a message.", record.line)
+            yield Problem(self._path, _("This is not a conversation or a message."), record.line)
             return
         another_list = found is message_list.FORMAT and record.group != self._group
         if found is not self._format or another_list:

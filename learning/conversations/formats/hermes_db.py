@@ -7,6 +7,7 @@ from typing import IO
 
 from learning.conversations.formats.records import Flaw, Record, SourceError
 from learning.conversations.formats.sqlite import connect, open_copy, open_read_only, without_bytes
+from learning.translation import in_english as _
 
 __all__ = ["TABLES", "open_copy", "open_read_only", "records", "sessions"]
 
@@ -27,4 +28,4 @@ def sessions(stream: IO[bytes]) -> Iterator[Record | Flaw]:
         with closing(connect(stream)) as database:
             yield from records(database)
     except sqlite3.Error:
-        raise SourceError("This SQLite database is damaged, locked or not Hermes's.") from None
+        raise SourceError(_("This SQLite database is damaged, locked or not Hermes's.")) from None

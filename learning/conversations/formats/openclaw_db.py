@@ -7,6 +7,7 @@ from learning.conversations.formats import conf
 from learning.conversations.formats.records import Flaw, Record
 from learning.conversations.formats.sqlite import tables_of
 from learning.conversations.formats.values import Json, decoded, mapping
+from learning.translation import in_english as _
 
 TABLES = {"session_windows", "transcript_events"}
 _EVENTS = "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq"
@@ -23,13 +24,19 @@ def records(database: sqlite3.Connection) -> Iterator[Record | Flaw]:
                 yield Record((event if is_header else {}) | header, 0)
                 header = {}
             if not event:
-                yield Flaw(f"Event {row['seq']} of session {row['session_id']} is damaged.", 0)
+                yield Flaw(
+                    _("Event %(seq)s of session %(session_id)s is damaged.")
+                    % {"seq": row["seq"], "session_id": row["session_id"]},
+                    0,
+                )
             elif not is_header:
                 yield Record(event, 0)
     if _COLD in tables_of(database) and database.execute(f"SELECT 1 FROM {_COLD}").fetchone():
         yield Flaw(
-            "Conversations in OpenClaw's cold storage are not read. "
-            "Open one in OpenClaw to bring it back.",
+            _(
+                "Conversations in OpenClaw's cold storage are not read. Open one in "
+                "OpenClaw to bring it back."
+            ),
             0,
         )
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from learning.conversations.formats.records import Flaw, Record
 from learning.conversations.formats.values import Json, decoded, mapping
+from learning.translation import in_english as _
 
 TABLES = {"session", "message", "part"}
 _MESSAGES = "SELECT * FROM message WHERE session_id = ? ORDER BY time_created, id"
@@ -22,7 +23,11 @@ def records(database: sqlite3.Connection) -> Iterator[Record | Flaw]:
             (row, mapping(decoded(row.get("data")))) for row in database.execute(_MESSAGES, (name,))
         ]
         if damaged := sum((not info) + parts[row["id"]].count({}) for row, info in rows):
-            yield Flaw(f"Session {name} has damaged rows ({damaged}), which were left out.", 0)
+            yield Flaw(
+                _("Session %(name)s has damaged rows (%(damaged)s), which were left out.")
+                % {"name": name, "damaged": damaged},
+                0,
+            )
         messages = [
             {"info": {"time": {"created": row["time_created"]}, **info}, "parts": parts[row["id"]]}
             for row, info in rows

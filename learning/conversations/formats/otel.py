@@ -27,10 +27,12 @@ from learning.conversations.formats.values import (
 )
 from learning.conversations.transcript import CallStatus, Origin, Transcript, Turn
 from learning.errors import InvalidError
+from learning.translation import in_english as _
 
-NO_CONTENT = (
-    "These spans hold no GenAI messages or tool calls. Instrumentations record content only "
-    "when asked to: see OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT."
+NO_CONTENT = _(
+    "These spans hold no GenAI messages or tool calls. Instrumentations record "
+    "content only when asked to: see "
+    "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT."
 )
 
 _CONVERSATION = ("gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id")

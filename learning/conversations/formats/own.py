@@ -19,6 +19,7 @@ from learning.conversations.formats.values import (
 )
 from learning.conversations.transcript import Transcript
 from learning.errors import InvalidError
+from learning.translation import in_english as _
 
 _MESSAGE_FIELDS = ("messages", "traj", "history")
 _OUTCOMES = {
@@ -46,7 +47,7 @@ def parse(value: Json) -> Transcript:
     for message in objects(messages):
         chat.add(message)
     if not chat.thread.transcript.turns:
-        raise InvalidError("This conversation's messages hold no text and no tool calls.")
+        raise InvalidError(_("This conversation's messages hold no text and no tool calls."))
     return chat.close()
 
 
@@ -54,7 +55,9 @@ def messages_in(value: object) -> list[object]:
     found = (mapping(value).get(field) for field in _MESSAGE_FIELDS)
     messages = next((each for each in found if isinstance(each, list) and each), None)
     if messages is None:
-        raise InvalidError('A conversation needs "messages": a list of one or more chat messages.')
+        raise InvalidError(
+            _('A conversation needs "messages": a list of one or more chat messages.')
+        )
     return messages
 
 
@@ -204,10 +207,10 @@ def _field_fault(value: Json) -> str:
     if value.get("started_at") and not moment(value["started_at"]):
         return '"started_at" must be a time, such as "2026-03-01T09:00:00Z".'
     if not isinstance(value.get("headless"), bool | None):
-        return '"headless" must be true or false.'
+        return _('"headless" must be true or false.')
     for field in ("id", "person", "agent", "project"):
         if value.get(field) not in (None, "") and not identifier(value[field]):
-            return f'"{field}" must be a string.'
+            return _('"%s" must be a string.') % field
     return ""
 
 

@@ -23,6 +23,7 @@ from learning.conversations.formats.values import (
 )
 from learning.conversations.transcript import CallStatus, Origin, Transcript
 from learning.errors import InvalidError
+from learning.translation import in_english as _
 
 _RANDOM_ID = re.compile(r"[0-9a-f]{8}[0-9a-f-]*")
 _SESSION_IN_PATH = re.compile(r"(?:.*[/\\])?(?:\d{4}-[\w-]+Z_)?([^/\\]+?)(?:\.jsonl)?")
@@ -86,7 +87,7 @@ class _Session:
         elif kind == "session_info":
             self.thread.transcript.title = string(entry.get("name"))
         elif "role" in message:
-            raise InvalidError("This message is of a type that Signoff does not know.")
+            raise InvalidError(_("This message is of a type that Signoff does not know."))
 
     def _note_host(self, clue: str) -> None:
         if "openclaw" in clue:

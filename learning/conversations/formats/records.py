@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from learning.conversations.formats import conf
 from learning.conversations.formats.decoding import OTHER_ENCODING, UNREADABLE, decoder_for
+from learning.translation import in_english as _
 
 _CHUNK = 256 * 1024
 _MAX_FLAWS_IN_A_ROW = 5000
@@ -76,7 +77,7 @@ class Records:
         for record in self._records():
             in_a_row = in_a_row + 1 if isinstance(record, Flaw) else 0
             if in_a_row > _MAX_FLAWS_IN_A_ROW:
-                reason = "Thousands of lines in a row are not JSON, so the rest was left out."
+                reason = _("Thousands of lines in a row are not JSON, so the rest was left out.")
                 yield Flaw(reason, record.line)
                 return
             if not (self._failure and isinstance(record, Flaw)):
@@ -106,7 +107,7 @@ class Records:
                 elif self._in_array or not self._in_collection:
                     yield Record(value, line, self._group if self._in_array else 0)
         if self._in_array:
-            yield Flaw("The file ends before its list does. It may be cut off.", self._line)
+            yield Flaw(_("The file ends before its list does. It may be cut off."), self._line)
 
     def _step_over_structure(self) -> bool:
         """Enter or leave the array, or the object around one, whose elements are the records."""
@@ -140,15 +141,17 @@ class Records:
                     self._enter_collection()
                 if self._ended:
                     raise _UnreadableError(
-                        "The last record is cut off. If the file is still being written, "
-                        "import it again later."
+                        _(
+                            "The last record is cut off. If the file is still being written, "
+                            "import it again later."
+                        )
                     ) from None
                 self._check_size(len(self._text))
                 self._fill()
             except RecursionError:
                 raise self._too_deep() from None
             except ValueError:
-                raise _UnreadableError("This holds a number with too many digits.") from None
+                raise _UnreadableError(_("This holds a number with too many digits.")) from None
             else:
                 self._check_size(end)
                 self._check_nesting(value, end)
@@ -166,8 +169,8 @@ class Records:
     def _check_size(self, end: int) -> None:
         if end - self._at > self._max_record:
             raise _UnreadableError(
-                f"This record is larger than {conf.MAX_RECORD_MB()} MB. "
-                f"Split it, or raise {conf.MAX_RECORD_MB.variable}.",
+                _("This record is larger than %(count)s MB. Split it, or raise %(setting)s.")
+                % {"count": conf.MAX_RECORD_MB(), "setting": conf.MAX_RECORD_MB.variable},
                 fatal=self._in_array,
             )
 
@@ -176,7 +179,7 @@ class Records:
         if text.count("{", start, end) + text.count("[", start, end) <= self._max_nesting:
             return
         level: list[Any] = [value] if isinstance(value, dict | list) else []
-        for _ in range(self._max_nesting):
+        for _level in range(self._max_nesting):
             level = [
                 child
                 for parent in level
@@ -189,8 +192,11 @@ class Records:
 
     def _too_deep(self) -> _UnreadableError:
         return _UnreadableError(
-            f"This record is nested more than {self._max_nesting} levels deep, "
-            f"the limit set by {conf.MAX_NESTING.variable}."
+            _(
+                "This record is nested more than %(count)s levels deep, the limit set by "
+                "%(setting)s."
+            )
+            % {"count": self._max_nesting, "setting": conf.MAX_NESTING.variable}
         )
 
     def _recover(self) -> bool:

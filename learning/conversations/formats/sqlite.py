@@ -8,6 +8,7 @@ from typing import IO
 from learning.conversations.formats import conf
 from learning.conversations.formats.records import SourceError
 from learning.conversations.formats.values import Json
+from learning.translation import in_english as _
 
 
 def open_read_only(path: Path) -> sqlite3.Connection:
@@ -55,8 +56,11 @@ def _whole(stream: IO[bytes]) -> bytes:
     limit = conf.MAX_RECORD_MB() * conf.MEGABYTE
     if len(data := stream.read(limit + 1)) > limit:
         raise SourceError(
-            f"This database is larger than {conf.MAX_RECORD_MB()} MB. "
-            "Import it from its folder with `signoff import`, which reads it in place."
+            _(
+                "This database is larger than %s MB. Import it from its folder "
+                "with `signoff import`, which reads it in place."
+            )
+            % conf.MAX_RECORD_MB()
         )
     return data
 

@@ -1,6 +1,5 @@
 """Available in every template, without ``load``."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,6 +14,7 @@ from learning.audit.actors import Actor, ActorKind
 from learning.people.models import Agent
 from learning.review.states import State
 from learning.safety.findings import Finding
+from learning.translation import retold
 from learning.web import frame, marking
 from learning.web.panels import render_panels
 
@@ -22,6 +22,7 @@ register = template.Library()
 
 register.filter("revealed", marking.revealed)
 register.filter("titled", marking.titled)
+register.filter("translated", retold)
 
 _STATE_TONES = {
     State.ACTIVE: "go",
@@ -51,16 +52,6 @@ def whose_options(context: RequestContext, groups: list[frame.Group]) -> list[fr
 def flagged(text: str, findings: Iterable[Finding]) -> SafeString:
     spans = ((f.start, f.end, "blocking" if f.blocking else "warning") for f in findings or ())
     return marking.marked(text, spans)
-
-
-@register.filter
-def translated(stored: str) -> str:
-    """Jobs store their words in English. A number in them is the message's ``%d``."""
-    if number := re.search(r"\d+", stored):
-        message = stored.replace(number[0], "%d", 1)
-        if (found := gettext(message)) != message:
-            return found.replace("%d", number[0])
-    return gettext(stored) if stored else ""
 
 
 @register.filter
