@@ -1,10 +1,25 @@
 // Every action is a real link or form. This adds keys, focus and notices on top of them.
 
-const notices = document.getElementById("notices");
+const TYPE_AHEAD_MS = 1000;
 let requestsInFlight = 0;
+let typedAt = -Infinity;
 
 function isTyping(target) {
   return target.matches("textarea, select, input:not([type=checkbox], [type=radio]), [contenteditable]");
+}
+
+function controlFor(key) {
+  const forSelection = document.querySelector(".rows :checked") && document.querySelector(`[data-selection-key="${CSS.escape(key)}"]`);
+  return forSelection || document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+}
+
+// In a list of choices, the key of its form's button presses that, unless it is part of a word.
+function isForField(event, control) {
+  if (!isTyping(event.target)) return false;
+  const isInWord = event.timeStamp - typedAt < TYPE_AHEAD_MS;
+  const pressesButton = event.target.matches("#merger select") && control?.form === event.target.form && !isInWord;
+  if (event.key.length === 1 && !pressesButton) typedAt = event.timeStamp;
+  return !pressesButton;
 }
 
 // A key presses the element that names it in data-key.
@@ -14,13 +29,15 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   if (event.isComposing || event.keyCode === 229 || event.metaKey || event.ctrlKey || event.altKey) return;
-  const isEscape = event.key === "Escape";
-  if (!isEscape && (isTyping(event.target) || document.documentElement.dataset.shortcuts === "off")) return;
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const control = controlFor(key);
+  if (key !== "Escape" && (isForField(event, control) || document.documentElement.dataset.shortcuts === "off")) return;
   const popover = document.querySelector(":popover-open");
   if (popover && event.key !== "?") return;
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const control = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  if (!control) return;
+  if (!control) {
+    if (key === "Escape") dismiss();
+    return;
+  }
   event.preventDefault();
   // A held key, or one pressed before the next card has come, would decide an unseen card.
   if (event.repeat || requestsInFlight > 0) return;
@@ -28,6 +45,12 @@ document.addEventListener("keydown", (event) => {
   if (isTyping(control)) control.focus();
   else control.click();
 });
+
+// Escape, with no form to close, takes away the notices, or else the ticks.
+function dismiss() {
+  if (document.querySelector("#notices .notice")) document.getElementById("notices").replaceChildren();
+  else for (const box of document.querySelectorAll(".queue :checked[type=checkbox]")) box.checked = false;
+}
 
 // A double click sends a form once. The second request would take the place of the first's answer.
 const DOUBLE_CLICK_MS = 2000;
@@ -40,7 +63,7 @@ document.addEventListener("submit", (event) => {
 });
 
 function swapsWorkspace(event) {
-  return event.detail.target.matches("[data-workspace]");
+  return event.detail.target?.matches("[data-workspace]");
 }
 
 document.addEventListener("htmx:beforeSend", (event) => {
@@ -65,9 +88,29 @@ document.addEventListener("htmx:afterSwap", (event) => {
   for (const box of document.querySelectorAll("[name=seen]")) box.checked = ticked.includes(box.value);
   document.querySelector(".rows")?.scrollTo(0, listScroll);
   document.querySelector(".rows [aria-current]")?.scrollIntoView({ block: "nearest" });
-  const field = document.querySelector("#editor :is(textarea, input[type=text]), #merger select");
-  (field ?? document.querySelector("[data-focus]"))?.focus({ preventScroll: true });
+  if (focusForm()) return;
+  const heading = document.querySelector("[data-focus]");
+  heading?.focus({ preventScroll: true });
+  // On a phone the page scrolls, and may be at the end of the last card.
+  if (heading?.getBoundingClientRect().top < 0) heading.closest("[data-workspace]").scrollIntoView();
 });
+
+function focusForm() {
+  const field = document.querySelector("#editor [aria-invalid=true]") ?? document.querySelector("#editor :is(textarea, input[type=text]), #merger select");
+  field?.focus();
+  field?.setSelectionRange?.(field.value.length, field.value.length);
+  return field;
+}
+
+focusForm();
+
+// A link to a turn may be to something in its folded part.
+function unfoldTarget() {
+  for (const folded of document.querySelectorAll(".turn:target details")) folded.open = true;
+}
+
+addEventListener("load", unfoldTarget);
+addEventListener("hashchange", unfoldTarget);
 
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit]")) event.target.form.requestSubmit();
@@ -76,17 +119,22 @@ document.addEventListener("change", (event) => {
   }
 });
 
+function sayOffline() {
+  const notice = document.createElement("p");
+  notice.className = "notice no";
+  notice.textContent = document.body.dataset.offline;
+  document.getElementById("notices").replaceChildren(notice);
+}
+
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   document.addEventListener(failure, (event) => {
-    if (event.detail.requestConfig.verb === "get" && !swapsWorkspace(event)) return;
-    const notice = document.createElement("p");
-    notice.className = "notice no";
-    notice.textContent = document.body.dataset.offline;
-    notices.replaceChildren(notice);
+    if (event.detail.requestConfig.verb !== "get" || swapsWorkspace(event)) sayOffline();
   });
 }
 
-notices.addEventListener("click", () => notices.replaceChildren());
+document.addEventListener("click", (event) => {
+  if (!event.target.closest("a")) event.target.closest("#notices")?.replaceChildren();
+});
 
 // A table that scrolls sideways and holds no link can't otherwise be reached by keyboard.
 htmx.onLoad(() => {

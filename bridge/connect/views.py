@@ -1,4 +1,5 @@
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -80,21 +81,35 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
     ticked = {each.name: each.name in given for each in fields(Choices) if "choices" in given}
     chosen = viewer.chosen_person(request)
     context: dict[str, Any] = {"label": host.label, "chosen": chosen}
+    identifier = person.identifier if person else viewer.identifier
+    planned = partial(
+        connecting.plan_connection, host=host, identifier=identifier, watch=watch, chosen=ticked
+    )
     try:
-        identifier = person.identifier if person else viewer.identifier
-        plan = connecting.plan_connection(
-            host=host, identifier=identifier, projects=projects, watch=watch, chosen=ticked
-        )
-        if request.method == "POST" and "preview" not in given:
+        plan = planned()
+    except SignoffError as error:
+        context |= {"error": error, "projects": projects}
+        return render(request, "connect/plan.html", context, status=422)
+    # A wrong folder comes back in a field, with its cause, and the rest of the plan stays.
+    refused: dict[str, SignoffError] = {}
+    for folder in projects:
+        try:
+            plan = planned(projects=[*map(str, plan.projects), folder])
+        except SignoffError as error:
+            refused[folder] = error
+    if request.method == "POST" and "preview" not in given and not refused:
+        try:
             connecting.connect(plan=plan, actor=viewer.actor)
+        except SignoffError as error:
+            context["error"] = error
+        else:
             messages.success(
                 request, _("%s is connected. Restart it to load Signoff.") % host.label
             )
             return redirect(reverse("agents", query={"person": chosen.pk} if chosen else None))
-    except SignoffError as error:
-        return render(request, "connect/plan.html", context | {"error": error}, status=422)
     context |= {
         "plan": plan,
+        "refused": refused.items(),
         "memories": [short(str(place)) for place in plan.memories],
         "places": [short(place) for place in plan.places],
         "watched": short(str(history.folder)) if (history := history_of(host.name)) else "",
@@ -102,7 +117,8 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
         "rewrites": [(short(str(each.path)), each) for each in plan.rewrites if each.changes],
         "study_skill": short(str(study_skill_of(host))),
     }
-    return render(request, "connect/plan.html", context)
+    status = 422 if refused or "error" in context else 200
+    return render(request, "connect/plan.html", context, status=status)
 
 
 @page("POST", admin=True)

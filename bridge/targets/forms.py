@@ -11,7 +11,7 @@ from learning.people.models import Agent, Person, Project
 
 class _ProjectField(forms.ModelChoiceField[Project]):
     def label_from_instance(self, obj: Project) -> str:
-        return obj.name
+        return obj.label
 
 
 class TargetForm(forms.Form):

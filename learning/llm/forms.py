@@ -32,7 +32,7 @@ class SettingsForm(forms.Form):
         label=_("API key"),
         required=False,
         max_length=4000,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
         help_text=_("It is stored sealed and never shown again. A local server needs none."),
     )
     api = forms.ChoiceField(

@@ -9,7 +9,11 @@ from learning.web.panels import panel
 
 
 @panel("settings", "notify/settings.html", order=55)
-def _channels(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str, Any] | None:
+def settings(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str, Any] | None:
     if not viewer.is_admin:
         return None
-    return {"channels": Channel.objects.order_by("created_at"), "events": Event.choices}
+    return {
+        "channels": Channel.objects.order_by("created_at"),
+        "events": Event.choices,
+        "typed": {"events": [event for event in Event.values if event != "sync"]},
+    }

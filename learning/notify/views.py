@@ -1,22 +1,25 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from learning.accounts.access import Viewer, page
-from learning.errors import SetupError
-from learning.notify import channels
+from learning.errors import ConflictError, InvalidError, SetupError
+from learning.notify import channels, panels
 
 
 @page("POST", admin=True)
 def add(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    channels.add_channel(
-        url=request.POST.get("url", ""),
-        label=request.POST.get("label", ""),
-        events=request.POST.getlist("events"),
-        actor=viewer.actor,
-    )
+    typed: dict[str, Any] = {name: request.POST.get(name, "") for name in ("url", "label")}
+    typed["events"] = request.POST.getlist("events")
+    try:
+        channels.add_channel(**typed, actor=viewer.actor)
+    except (InvalidError, ConflictError) as error:
+        context = (panels.settings(request, viewer, None) or {}) | {"typed": typed, "error": error}
+        return render(request, "notify/settings_page.html", context, status=error.http_status)
     messages.success(request, _("Added. Send a test to see that it works."))
     return _to_the_panel()
 

@@ -12,13 +12,13 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from learning.audit.actors import Actor, ActorKind
-from learning.errors import ForbiddenError, InvalidError, NotFoundError
+from learning.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from learning.people import erasure
 from learning.people.models import Person
 from learning.people.views import export_response, receipt_response
 from learning.portal.links import person_of, receipt_behind
 from learning.review import decisions, erasing
-from learning.review.kinds import KINDS, plain_errors
+from learning.review.kinds import KINDS
 from learning.review.listing import find_item
 from learning.review.models import Evidence, Item, Revision
 from learning.review.revising import revise
@@ -55,13 +55,21 @@ class _Row:
 @require_http_methods(["GET", "POST"])
 def own_page(request: HttpRequest, token: str) -> HttpResponse:
     person = person_of(token)
+    refusal = None
     if request.method == "POST":
-        messages.success(request, _act(request, person))
-        return redirect(request.get_full_path())
+        try:
+            messages.success(request, _act(request, person))
+            return redirect(request.get_full_path())
+        except (ConflictError, InvalidError) as error:
+            refusal = error
     listed = Paginator(_places(person), _ROWS_ON_A_PAGE).get_page(request.GET.get("page"))
     quotes = Prefetch("evidence", Evidence.objects.select_related("turn")[:2], to_attr="quotes")
     related = _own_items(person).select_related("head", "approved").prefetch_related(quotes)
     items = related.in_bulk([pk for _group, pk in listed])
+    # A refused correction comes back in its form, if its item is still on this page.
+    corrected = items.get(request.POST.get("item", "")) if "text" in request.POST else None
+    if refusal and not corrected:
+        raise refusal
     groups: dict[_Group, list[_Row]] = {}
     for group, pk in listed:
         if item := items.get(pk):
@@ -69,7 +77,16 @@ def own_page(request: HttpRequest, token: str) -> HttpResponse:
             groups.setdefault(group, []).append(
                 _Row(item, item.head if asks else item.current, asks)
             )
-    return render(request, "portal/own.html", {"token": token, "groups": groups, "page": listed})
+    context = {
+        "token": token,
+        "groups": groups,
+        "page": listed,
+        "refusal": refusal,
+        "corrected": corrected,
+    }
+    return render(
+        request, "portal/own.html", context, status=refusal.http_status if refusal else 200
+    )
 
 
 def _places(person: Person) -> list[tuple[_Group, str]]:
@@ -133,8 +150,7 @@ def _act(request: HttpRequest, person: Person) -> str:
         decisions.reject(item=item, revision=revision, actor=actor)
         return _("Rejected “%s”") % item.head.title
     if action == "correct":
-        with plain_errors():
-            payload = item.spec.edited(item.head.payload, request.POST.get("text", "").strip())
+        payload = item.spec.parse(request.POST.get("text", "").strip(), item.head.payload)
         item = revise(item=item, payload=payload, revision=revision, actor=actor)
         revision = item.head.number
     elif action != "approve":

@@ -146,7 +146,8 @@ def spoken_of(action: str, item: Item, head_before: Revision) -> Revision:
     """The revision that an action, just done to the item, was about."""
     if action == audited.REJECTED.name:
         return head_before
-    return item.head if action in (audited.REVISED.name, audited.SNOOZED.name) else item.current
+    of_what_waits = (audited.REVISED.name, audited.SNOOZED.name, audited.WOKEN.name)
+    return item.head if action in of_what_waits else item.current
 
 
 def describe(item: Item) -> None:

@@ -114,6 +114,14 @@ def snooze(*, item: Item, revision: int, actor: Actor, within: Step | None = Non
     return item
 
 
+def wake(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
+    with deciding(actor, audited.WOKEN, within) as step:
+        item = _take(step, item, revision)
+        if item.is_snoozed:
+            step.apply(item, audited.WOKEN, snoozed_until=None)
+    return item
+
+
 def pin(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
     """Pin it, so that it never ages, or take the pin out."""
     action = audited.UNPINNED if item.pinned else audited.PINNED

@@ -14,37 +14,43 @@ BEST_FIRST = ("-support", "created_at", "id")
 ROW_RELATIONS = ("head__project", "person")
 
 
+def awake(items: QuerySet[Item]) -> QuerySet[Item]:
+    """All that waits, with what was read from memory files last."""
+    is_awake = Q(snoozed_until=None) | Q(snoozed_until__lte=timezone.now())
+    return items.exclude(attention="").filter(is_awake).order_by("held", *BEST_FIRST)
+
+
 def waiting(items: QuerySet[Item], *, held: bool = False) -> QuerySet[Item]:
-    awake = Q(snoozed_until=None) | Q(snoozed_until__lte=timezone.now())
-    return items.exclude(attention="").filter(awake, held=held).order_by(*BEST_FIRST)
+    return awake(items).filter(held=held).order_by(*BEST_FIRST)
 
 
 def snoozed(items: QuerySet[Item]) -> QuerySet[Item]:
     asleep = items.exclude(attention="").filter(snoozed_until__gt=timezone.now())
-    return asleep.order_by("snoozed_until")
+    return asleep.order_by("snoozed_until", "id")
 
 
 @dataclass
 class Today:
     """A day's list. It is filled best first and then keeps its order: arrivals join at the end.
 
-    It lives in the reviewer's session, as ids, with one list for each set of filters.
+    It lives in the reviewer's session, as ids, with one list for each choice of whose data is
+    shown. A filter only narrows it, so that no item is under both Today and Later.
     """
 
     ids: list[str]
     size: int
 
     @classmethod
-    def load(cls, session: MutableMapping[str, Any], filters: str) -> "Today":
+    def load(cls, session: MutableMapping[str, Any], whose: str) -> "Today":
         lists = session.get("today", {}).get(timezone.localdate().isoformat(), {})
-        kept = lists.get(filters, {"ids": [], "size": conf.TODAY_SIZE()})
+        kept = lists.get(whose, {"ids": [], "size": conf.TODAY_SIZE()})
         return cls(list(kept["ids"]), kept["size"])
 
-    def save(self, session: MutableMapping[str, Any], filters: str) -> None:
-        if self != Today.load(session, filters):
+    def save(self, session: MutableMapping[str, Any], whose: str) -> None:
+        if self != Today.load(session, whose):
             day = timezone.localdate().isoformat()
             lists = session.get("today", {}).get(day, {})
-            session["today"] = {day: {**lists, filters: {"ids": self.ids, "size": self.size}}}
+            session["today"] = {day: {**lists, whose: {"ids": self.ids, "size": self.size}}}
 
     def still_waiting(self, items: QuerySet[Item]) -> list[Item]:
         known = Item.objects.filter(pk__in=self.ids).values_list("pk", flat=True)
@@ -65,3 +71,7 @@ class Today:
         arrivals = list(self.later(items).select_related(*ROW_RELATIONS)[:room])
         self.ids += [item.pk for item in arrivals]
         return arrivals
+
+    def take_more(self, items: QuerySet[Item]) -> None:
+        self.ids += self.later(items).values_list("pk", flat=True)[: conf.TODAY_SIZE()]
+        self.size = max(self.size, len(self.ids))

@@ -127,6 +127,10 @@ class Item(Owned):
         return self.state in SERVED
 
     @property
+    def is_snoozed(self) -> bool:
+        return bool(self.attention and self.snoozed_until and self.snoozed_until > timezone.now())
+
+    @property
     def has_waiting_revision(self) -> bool:
         return self.approved_id not in (None, self.head_id)
 

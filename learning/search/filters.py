@@ -74,7 +74,11 @@ class Filters:
             return []
         wanted = self.project.casefold()
         projects = Project.objects.filter(person=person)
-        return [each.pk for each in projects if wanted in (each.pk, each.name.casefold())]
+        return [
+            each.pk
+            for each in projects
+            if wanted in (each.pk, each.name.casefold(), each.label.casefold())
+        ]
 
     def _narrowed(self, found: models.QuerySet[Conversation]) -> models.QuerySet[Conversation]:
         zone = timezone.get_default_timezone()

@@ -49,7 +49,7 @@ def _recent(synopses: list[Synopsis]) -> dict[str, Any]:
         "recent": synopses[:_LISTED],
         "suggestions": {
             "agents": sorted({each.agent.name for each in conversations}),
-            "projects": sorted({each.project.name for each in conversations if each.project}),
+            "projects": sorted({each.project.label for each in conversations if each.project}),
             "tools": sorted({tool for synopsis in synopses for tool in synopsis.tools}),
         },
     }

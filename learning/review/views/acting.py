@@ -11,7 +11,7 @@ from learning.errors import ConflictError, ForbiddenError, InvalidError
 from learning.review import audited, decisions, undoing
 from learning.review.changes import leave_nothing_to_undo, spoken_of
 from learning.review.models import Decision, Item, Revision
-from learning.review.revising import revise
+from learning.review.revising import OutdatedError, revise
 from learning.review.views.editing import Editor
 
 DECISIONS = {
@@ -19,6 +19,7 @@ DECISIONS = {
     "reject": (decisions.reject, audited.REJECTED, gettext_lazy("Rejected “%s”")),
     "trial": (decisions.start_trial, audited.TRIED, gettext_lazy("Started a trial of “%s”")),
     "snooze": (decisions.snooze, audited.SNOOZED, gettext_lazy("Snoozed “%s”")),
+    "wake": (decisions.wake, audited.WOKEN, gettext_lazy("Woke “%s”")),
     "retire": (decisions.retire, audited.RETIRED, gettext_lazy("Retired “%s”")),
     "restore": (decisions.restore, audited.RESTORED, gettext_lazy("Restored “%s”")),
     "pin": (decisions.pin, audited.PINNED, gettext_lazy("Changed the pin of “%s”")),
@@ -89,11 +90,21 @@ def act(request: HttpRequest, viewer: Viewer) -> Acted:
 
 def _save(request: HttpRequest, viewer: Viewer, item: Item, revision: int) -> Acted:
     editor = Editor.of(item.spec, item.person, item, request.POST)
-    if (result := editor.result()) is None:
-        return Acted(item=item, editor=editor)
-    payload, scope = result
-    item = revise(item=item, payload=payload, scope=scope, revision=revision, actor=viewer.actor)
-    return Acted(_("Saved “%s”") % item.head.title, item)
+    if result := editor.result():
+        payload, scope = result
+        try:
+            item = revise(
+                item=item, payload=payload, scope=scope, revision=revision, actor=viewer.actor
+            )
+            return Acted(_("Saved “%s”") % item.head.title, item)
+        except OutdatedError as error:
+            item = error.item
+        except (ConflictError, InvalidError) as error:
+            editor.form.add_error(None, str(error))
+    # The form comes back with the latest revision, so the reviewer has to be shown that one.
+    if revision != item.head.number:
+        editor.overtaken(seen=revision)
+    return Acted(item=item, editor=editor)
 
 
 def _undo(viewer: Viewer, named: str | None) -> Acted:

@@ -20,13 +20,13 @@ class ScopeForm(forms.Form):
     def __init__(self, data: Mapping[str, Any] | None, person: Person | None, scope: Scope) -> None:
         super().__init__(data, initial={"project": scope.project_id, "agent": scope.agent_id})
         projects = sorted(
-            Project.objects.filter(person=person), key=lambda row: row.name.casefold()
+            Project.objects.filter(person=person), key=lambda row: row.label.casefold()
         )
         agents = Agent.objects.order_by("name").values_list("pk", "name")
         self.fields["project"] = forms.ChoiceField(
             label=_("Project"),
             required=False,
-            choices=[("", _("Every project")), *((row.pk, row.name) for row in projects)],
+            choices=[("", _("Every project")), *((row.pk, row.label) for row in projects)],
         )
         self.fields["agent"] = forms.ChoiceField(
             label=_("Agent"), required=False, choices=[("", _("Every agent")), *agents]
@@ -39,6 +39,8 @@ class Editor:
     item: Item | None
     form: forms.Form
     scope_form: ScopeForm
+    # The revision that the form was filled in from, if the item has changed since.
+    seen: int | None = None
 
     @classmethod
     def of(
@@ -54,6 +56,20 @@ class Editor:
             # A browser would cut a longer paste short without a word.
             field.widget.attrs.pop("maxlength", None)
         return cls(kind, item, form, scope_form)
+
+    @property
+    def status(self) -> int:
+        return 409 if self.seen else 422 if self.form.is_bound else 200
+
+    def overtaken(self, *, seen: int) -> None:
+        self.seen = seen
+        self.form.add_error(
+            None,
+            _(
+                "This item changed while you were editing it, so your text is not saved yet. "
+                "Read the change above. Saving again puts your text in its place."
+            ),
+        )
 
     def result(self) -> tuple[BaseModel, Scope] | None:
         """None if the forms hold errors to show."""

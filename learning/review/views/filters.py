@@ -51,6 +51,10 @@ class Filters:
         }
         return {name: value for name, value in values.items() if value}
 
+    @property
+    def is_narrowing(self) -> bool:
+        return bool(self.columns or self.q or self.batch)
+
     def narrow(self, items: QuerySet[Item], *, waiting: bool = False) -> QuerySet[Item]:
         """The search reads what the list shows, which in the inbox is what is ``waiting``."""
         items = items.filter(**self.columns)

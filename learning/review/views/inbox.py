@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.core.paginator import Page
-from django.db.models import Exists, OuterRef
+from django.db.models import Count, Exists, Min, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -12,8 +12,7 @@ from django.urls import reverse
 from learning.accounts.access import Viewer, page
 from learning.conversations.models import Conversation
 from learning.errors import ConflictError, InvalidError
-from learning.review import conf
-from learning.review.inbox import ROW_RELATIONS, Today, snoozed, waiting
+from learning.review.inbox import ROW_RELATIONS, Today, awake, snoozed, waiting
 from learning.review.kinds import listed_kinds
 from learning.review.models import Item
 from learning.review.revising import OutdatedError
@@ -26,7 +25,7 @@ from learning.review.views.pulse import pulse_of
 from learning.web.frame import capped
 from learning.web.responses import paged
 
-VIEWS = ("today", "later", "snoozed", "held")
+VIEWS = ("today", "later", "snoozed", "held", "found")
 EXCERPTS = 3
 MERGE_CHOICES = 200
 
@@ -37,7 +36,10 @@ class Listing:
 
     view: str
     filters: Filters
-    today: Today
+    # All that passes the filters, in whichever list.
+    items: QuerySet[Item]
+    total: int
+    done: int
     later: str = ""
     rows: list[Item] = field(default_factory=list)
     page: Page[Item] | None = None
@@ -81,7 +83,11 @@ def _show(
     rows = listing.rows
     index = next((n for n, row in enumerate(rows) if row.pk == chosen), None)
     item = rows[index] if index is not None else None
-    if item is None and chosen.isalnum():
+    editor = acted.editor if acted else None
+    if acted and editor:
+        # It may have left the inbox, by a decision in another tab.
+        item, seen = acted.item, editor.seen
+    elif item is None and chosen.isalnum():
         item = viewer.visible(Item.objects.exclude(attention="")).filter(pk=chosen).first()
     if item is None and rows:
         index, item = 0, rows[0]
@@ -92,8 +98,8 @@ def _show(
         "here": _url(request),
         "kinds": listed_kinds(),
         "later": listing.later,
-        "total": len(listing.today.ids),
-        "done": len(listing.today.ids) - len(rows),
+        "total": listing.total,
+        "done": listing.done,
         "previous": before[-1] if before else None,
         "next": after[0] if after else None,
         "acted": acted,
@@ -106,9 +112,11 @@ def _show(
         context |= _mode(viewer, item, mode, acted)
     elif request.GET.keys() <= {"person"} and not acted and _is_new(viewer):
         return render(request, "review/welcome.html", {"pulse": pulse_of(request, viewer)})
-    elif listing.view == "today" and not listing.later:
-        context["pulse"] = pulse_of(request, viewer)
-    status = error.http_status if error else 422 if acted and acted.editor else 200
+    else:
+        context |= _elsewhere(listing)
+        if listing.view in ("today", "found") and not listing.later:
+            context["pulse"] = pulse_of(request, viewer)
+    status = error.http_status if error else editor.status if editor else 200
     if "HX-Request" not in request.headers:
         return render(request, "review/inbox.html", context, status=status)
     response = render(request, "review/inbox.html#fragment", context, status=status)
@@ -121,33 +129,39 @@ def _show(
 def _listing(request: HttpRequest, viewer: Viewer, more: bool) -> Listing:
     filters = Filters.of(request, viewer)
     view = request.GET.get("view", "")
-    view = view if view in VIEWS else "today"
-    if view == "today" and filters.q:
-        view = "found"
-    found = filters.narrow(viewer.shown(Item.objects.exclude(attention="")), waiting=True)
+    if view not in VIEWS or (view == "today" and filters.q):
+        view = "found" if filters.is_narrowing else "today"
     replacing = Item.replaces.through.objects.filter(from_item=OuterRef("pk"))
-    items = found.annotate(is_replacement=Exists(replacing))
-    name = urlencode({**filters.columns, "import": filters.batch, "person": viewer.whose.choice})
-    today = Today.load(request.session, name)
-    listing = Listing(view, filters, today)
+    whole = viewer.shown(Item.objects.exclude(attention="")).annotate(
+        is_replacement=Exists(replacing)
+    )
+    items = filters.narrow(whole, waiting=True)
+    today = Today.load(request.session, viewer.whose.choice)
+    if more:
+        today.take_more(items)
+    # Whichever list is opened first, Today is filled before Later is counted.
+    left = today.still_waiting(whole) + today.top_up(whole)
+    today.save(request.session, viewer.whose.choice)
+    listing = Listing(view, filters, items, len(today.ids), len(today.ids) - len(left))
     if view == "today":
-        today.size += conf.TODAY_SIZE() if more else 0
-        listing.rows = today.still_waiting(items)
+        listing.rows = today.still_waiting(items) if filters.is_narrowing else left
         listing.later = capped(today.later(items))
-        if listing.later and (arrivals := today.top_up(items)):
-            listing.rows += arrivals
-            listing.later = capped(today.later(items))
-        today.save(request.session, name)
     else:
         rows = {
             "later": today.later(items),
             "snoozed": snoozed(items),
             "held": waiting(items, held=True),
-            "found": waiting(items),
+            "found": awake(items),
         }[view]
         listing.page = paged(request, rows.select_related(*ROW_RELATIONS))
         listing.rows = list(listing.page)
     return listing
+
+
+def _elsewhere(listing: Listing) -> dict[str, Any]:
+    """What an empty list would leave a person to guess at."""
+    asleep = snoozed(listing.items).aggregate(count=Count("pk"), first=Min("snoozed_until"))
+    return {"asleep": asleep, "held": capped(waiting(listing.items, held=True))}
 
 
 def _mode(viewer: Viewer, item: Item, mode: str, acted: Acted | None) -> dict[str, Any]:

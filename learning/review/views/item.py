@@ -44,8 +44,9 @@ def item(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
         editor = Editor.of(found.spec, found.person, found)
     revisions = list(found.revisions.order_by("-number"))
     entries = Entry.objects.filter(item_ref=found.pk, action__startswith="item.")
+    seen = outdated.seen if outdated else editor.seen if editor else None
     context = {
-        **card(viewer, found, excerpts=EXCERPTS, seen=outdated.seen if outdated else None),
+        **card(viewer, found, excerpts=EXCERPTS, seen=seen),
         "editor": editor,
         "error": outdated,
         "undo": undo_button(viewer, item=found),
@@ -63,7 +64,7 @@ def item(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
             found.replacements.exclude(approved=None).select_related("head")
         ),
     }
-    status = 409 if outdated else 422 if editor and editor.form.is_bound else 200
+    status = 409 if outdated else editor.status if editor else 200
     return render(request, "review/item.html", context, status=status)
 
 

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from learning.accounts.access import Viewer, page
+from learning.errors import ConflictError, InvalidError
 from learning.review.kinds import KINDS, Kind
 from learning.review.models import Evidence, Item
 from learning.review.proposing import Draft, Result, propose
@@ -56,13 +57,15 @@ def listing(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
 def add(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
     kind, person = _kind(name), viewer.subject_to_act_for(request)
     editor = Editor.of(kind, person, data=request.POST if request.method == "POST" else None)
+    context = {"kind": kind, "editor": editor, "person": person}
     if (result := editor.result()) is None:
-        context = {"kind": kind, "editor": editor, "person": person}
-        return render(
-            request, "review/add.html", context, status=422 if editor.form.is_bound else 200
-        )
+        return render(request, "review/add.html", context, status=editor.status)
     draft = Draft(kind=kind.name, payload=result[0], scope=result[1], source=Source.HAND)
-    proposed = propose(person=viewer.subject_to_write(request), draft=draft, actor=viewer.actor)
+    try:
+        proposed = propose(person=viewer.subject_to_write(request), draft=draft, actor=viewer.actor)
+    except (ConflictError, InvalidError) as error:
+        editor.form.add_error(None, str(error))
+        return render(request, "review/add.html", context, status=error.http_status)
     if proposed.result is Result.CREATED:
         messages.success(request, _("Added. Check what it will write, then approve it."))
     else:

@@ -13,7 +13,7 @@ def test_a_result_is_highlighted_escaped_and_links_to_its_turn(converse, web):
     assert "<mark>invoice</mark>" in html
     assert "<script>alert" not in html
     turn = conversation.read_turns()[1]
-    assert f"{conversation.pk}/#turn-{turn.id}" in html
+    assert f"{conversation.pk}/?turn={turn.id}#turn-{turn.id}" in html
     assert f'id="turn-{turn.id}"' in web.get(f"/conversations/{conversation.pk}/").text
 
 
