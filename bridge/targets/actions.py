@@ -1,9 +1,11 @@
 """What a person can do with targets. The CLI, the Agents page and ``connect`` all call these."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -165,9 +167,14 @@ def remove_target(*, target: Target, actor: Actor, force: bool = False) -> bool:
 
 def sync_now(target: Target) -> Target:
     """A person's Retry. The target that is returned says how it went."""
+    asked, same = timezone.now(), Target.objects.filter(pk=target.pk)
     deliver.enqueue(target.person_id, target=target.pk)
     deliver.run_now(target.person_id, target=target.pk)
-    return Target.objects.filter(pk=target.pk).first() or target
+    # If a worker took the job first, the row may still tell of the run before.
+    with target_lock(target.pk), suppress(DeliveryError):
+        if behind := same.exclude(synced_at__gte=asked).first():
+            sync(behind)
+    return same.first() or target
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.urls import reverse
 from django.utils import timezone
 
 from bridge.targets import actions, jobs, syncing
@@ -326,3 +327,18 @@ def test_a_target_that_cannot_work_is_refused_with_the_cause(cli, notes, argumen
     result = cli("target", "add", *(word.format(notes.parent) for word in arguments))
     assert (result.exit_code, cause in result.stderr) == (1, True), result.output
     assert not Target.objects.exists()
+
+
+def test_check_now_tells_of_this_moment_even_if_a_worker_takes_the_job(
+    add, serve, notes, web, monkeypatch
+):
+    def checked():
+        return web.post(reverse("target-retry", args=[target.pk]), follow=True).text
+
+    target, item = add("markdown", notes), serve("preference", "Use tabs.")
+    monkeypatch.setattr("learning.jobs.runner._claim", lambda job: False)
+    assert "The target is up to date." in checked()
+    reword(item, "Use wide tabs.")
+    assert "1 edit waits for approval in the inbox" in checked()
+    notes.write_text(notes.read_text().replace("tabs", "spaces"))
+    assert "1 item there is not as it was approved" in checked()
