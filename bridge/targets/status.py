@@ -84,12 +84,11 @@ class Status:
 
 def statuses(rows: QuerySet[Delivery]) -> list[Status]:
     """Those that need a look come first."""
+    # The deliveries first: one that a job adds in between would seem to be an erased item's.
+    listed = list(rows.select_related("target", "edit").order_by("changed_at"))
     items = Item.objects.filter(pk__in=rows.values("item_ref")).select_related("head", "approved")
     by_id = {item.pk: item for item in items}
-    found = (
-        Status(row, by_id.get(row.item_ref))
-        for row in rows.select_related("target", "edit").order_by("changed_at")
-    )
+    found = (Status(row, by_id.get(row.item_ref)) for row in listed)
     return sorted(found, key=lambda status: (not status.needs_a_look, status.state == "withdrawn"))
 
 

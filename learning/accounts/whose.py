@@ -1,6 +1,6 @@
 """The one choice of whose data the dashboard shows. It narrows what a user may see, no more."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -22,20 +22,25 @@ class Whose:
     choice: str
     person: Person | None
     invented: list[Person]
+    is_team: bool
 
     @classmethod
     def of(cls, choice: str, *, among: QuerySet[Person], own: Person | None) -> "Whose":
         invented = demo.invented()
         if invented and (own in invented or not among.filter(pk=invented[0].pk).exists()):
             invented = []
+        apart = [person.pk for person in (own, *invented) if person]
+        is_team = among.filter(pool_of=None).exclude(pk__in=apart).exists()
+        # To a person alone, everyone is themselves and the pools of their agents.
+        everyone = cls(EVERYONE, None, invented, is_team)
         if choice == MINE or (own and choice == own.pk):
-            return cls(MINE, own, invented)
-        if choice != EVERYONE and choice.isalnum() and (found := among.filter(pk=choice).first()):
-            return cls(found.pk, found, invented)
-        everyone = cls(EVERYONE, None, invented)
-        if invented and choice != EVERYONE and not everyone.narrow(among, "pk").exists():
-            return cls(invented[0].pk, invented[0], invented)
-        return everyone
+            return replace(everyone, choice=MINE, person=own) if is_team else everyone
+        if choice == EVERYONE:
+            return everyone
+        found = among.filter(pk=choice).first() if choice.isalnum() else None
+        if found is None and invented and not (own or is_team):
+            found = invented[0]
+        return replace(everyone, choice=found.pk, person=found) if found else everyone
 
     @property
     def is_everyone(self) -> bool:
@@ -45,14 +50,14 @@ class Whose:
     def is_demo(self) -> bool:
         return self.person in self.invented
 
-    def narrow(self, rows: QuerySet[Any], column: str = "person") -> QuerySet[Any]:
+    def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         """Rows that are nobody's, such as a backup's job, are shown whoever is chosen."""
-        invented = Q(**{f"{column}__in": [person.pk for person in self.invented]})
+        invented = Q(person__in=self.invented)
         if self.is_everyone:
             return rows.exclude(invented) if self.invented else rows
-        theirs = Q(**{column: self.person.pk}) if self.person else Q(pk__in=[])
-        if column != "pk" and rows.model._meta.get_field(column).null:
-            theirs |= Q(**{column: None})
+        theirs = Q(person=self.person) if self.person else Q(pk__in=[])
+        if rows.model._meta.get_field("person").null:
+            theirs |= Q(person=None)
         return rows.filter(theirs | invented if self.is_demo else theirs)
 
 

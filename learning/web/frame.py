@@ -67,7 +67,7 @@ def navigation(viewer: Viewer, path: str) -> list[Group]:
     items = viewer.shown(Item.objects.all())
     failed = capped(viewer.shown(Job.objects.filter(state=JobState.FAILED)))
     jobs = link(_("Jobs"), "jobs", count=failed, alarming=True)
-    people, is_team = link(_("People"), "people"), _is_team(viewer)
+    people, is_team = link(_("People"), "people"), viewer.whose.is_team
     daily = [
         *link(_("Inbox"), "inbox", count=capped(inbox.waiting(items))),
         *link(_("Search"), "search"),
@@ -104,16 +104,11 @@ def whose_options(viewer: Viewer, groups: list[Group]) -> list[Link]:
     """Empty where there is nothing to choose. Others are found on the People page, since to list
     their names would be to look at their data."""
     whose = viewer.whose
-    is_team = _is_team(viewer)
-    if is_team:
-        labels = {EVERYONE: _("Everyone"), MINE: _("My data")}
-    else:
-        # Alone, "everyone" is the user and the pools of their agents.
-        labels = {MINE if whose.choice == MINE else EVERYONE: _("My data")}
+    labels = (
+        {EVERYONE: _("Everyone"), MINE: _("My data")} if whose.is_team else {EVERYONE: _("My data")}
+    )
     if whose.invented:
-        labels[whose.person.pk if whose.person and whose.is_demo else whose.invented[0].pk] = _(
-            "The demo"
-        )
+        labels[whose.choice if whose.is_demo else whose.invented[0].pk] = _("The demo")
     if whose.person and whose.choice not in labels:
         name = whose.person.identifier
         labels[whose.choice] = (
@@ -125,10 +120,5 @@ def whose_options(viewer: Viewer, groups: list[Group]) -> list[Link]:
         Link(label, f"{here}?person={choice}", current=choice == whose.choice)
         for choice, label in labels.items()
     ]
-    options += [Link(_("Someone else…"), reverse("people"))] if is_team else []
+    options += [Link(_("Someone else…"), reverse("people"))] if whose.is_team else []
     return options if len(options) > 1 else []
-
-
-def _is_team(viewer: Viewer) -> bool:
-    apart = [person.pk for person in (viewer.person, *viewer.whose.invented) if person]
-    return viewer.people().filter(pool_of=None).exclude(pk__in=apart).exists()

@@ -39,9 +39,9 @@ def pulse_of(request: HttpRequest, viewer: Viewer) -> dict[str, Any]:
 @page()
 def pulse(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """``was`` is the state that the page was drawn in."""
-    now = pulse_of(request, viewer)
-    has_changed = now["state"] != request.GET.get("was")
-    context = {"pulse": now, "has_changed": has_changed, "welcome": "welcome" in request.GET}
+    now, welcome = pulse_of(request, viewer), "welcome" in request.GET
+    has_changed = now["state"] != request.GET.get("was") or (now["has_news"] and not welcome)
+    context = {"pulse": now, "has_changed": has_changed, "welcome": welcome}
     response = render(request, "review/pulse.html", context)
     if has_changed:
         response["HX-Trigger"] = "decided"

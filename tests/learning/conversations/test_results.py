@@ -11,7 +11,7 @@ from learning.jobs.models import Job, JobState
 from learning.people import directory
 from learning.people.agents import LOOP_SWITCHES, set_switches
 from learning.review.models import Item
-from tests.helpers import approve, eventually
+from tests.helpers import approve, eventually, pending
 
 GERMAN = "Bitte antworte mir von jetzt an immer kurz, und schreibe die Tests nicht zuerst."
 
@@ -93,6 +93,12 @@ def test_an_upload_is_never_added_to_the_demo(upload, web):
     assert "The demo" in web.get("/", headers={"Accept": "text/html"}).text
     assert "1 proposal waits" in upload(chat("I live in Lisbon."))
     assert Item.objects.get().person != demo
+
+
+def test_a_person_alone_keeps_their_pools_in_view_after_a_link_that_names_them(web, person, agent):
+    pending(directory.pool_of(agent), "lesson", "Seed the database first.")
+    web.get("/", {"person": person.pk}, headers={"Accept": "text/html"})
+    assert "Seed the database first" in web.get("/").text
 
 
 def test_a_choice_never_shows_more_than_the_role_may_see(sign_in, converse, agent, run_jobs):
