@@ -17,6 +17,7 @@ USUAL = {
     "hook": [],
     "mcp_start": [],
     "study": ["{data}/histories"],
+    "followup": ["{data}/histories"],
     "storing": CODING,
     "scaling": [],
     "trust": [],

@@ -1,12 +1,15 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from learning.conversations.transcript import Turn
 from learning.people.models import Loop
 from learning.review import kinds
 from learning.study.answers import Note
 from learning.study.kinds import Studied
+from learning.trust.relevance import Applicable
 from scenarios.centres import Recognised, Texts
 from scenarios.scenario import Scenario, slug
 
@@ -37,7 +40,7 @@ class ScenarioForm(forms.Form):
 
 
 @kinds.register
-class ScenarioKind(kinds.Kind[Scenario], Recognised, Studied):
+class ScenarioKind(kinds.Kind[Scenario], Recognised, Studied, Applicable):
     name = "scenario"
     label = _("Scenario")
     plural = _("Scenarios")
@@ -55,6 +58,10 @@ class ScenarioKind(kinds.Kind[Scenario], Recognised, Studied):
     can_trial = True
     loop = Loop.SCENARIOS
     said_once = False
+
+    def applied(self, payload: Scenario, turns: Sequence[Turn]) -> bool:
+        """It is served only for a request that it matches."""
+        return True
 
     def text(self, payload: Scenario) -> str:
         return payload.as_text()

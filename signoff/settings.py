@@ -115,6 +115,7 @@ INSTALLED_APPS = [
     "learning.conversations",
     "learning.curator",
     "learning.dream",
+    "learning.followup",
     "learning.insights",
     "learning.jobs",
     "learning.llm",

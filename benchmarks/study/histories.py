@@ -66,4 +66,8 @@ def answer(packet: dict[str, Any], notes: list[Any]) -> dict[str, Any]:
 
 
 def inbox() -> list[dict[str, Any]]:
-    return [item for item in signoff("items", "--state", "pending") if item["kind"] != "digest"]
+    return [
+        item
+        for item in signoff("items", "--state", "pending")
+        if item["kind"] not in ("digest", "guard")
+    ]

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from bridge.guards.kind import KIND, RULE_KINDS, guards_of, rule_of
 from learning.audit.actors import SYSTEM
+from learning.followup import sticking
 from learning.review import audited, changes, erasing
 from learning.review.models import Item
 from learning.review.revising import new_revision
@@ -26,6 +27,8 @@ def _follow(item: Item, was_served: bool) -> None:
             _follow_scope(guard, item)
     elif item.kind == KIND and (rule := rule_of(item)):
         _follow_state(item, rule)
+        if item.is_served and not was_served and rule.attention == Attention.NOT_STICKING:
+            sticking.answered(rule)
 
 
 def _follow_state(guard: Item, rule: Item) -> None:

@@ -1,15 +1,17 @@
-"""The geometry of the chart of proposals and decisions."""
+"""The geometry of the charts: repeats by the week, and proposals and decisions."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from learning.followup.figures import Week
 from learning.insights.figures import Period
 
 LEFT, RIGHT, TOP, BOTTOM = 44, 1040, 10, 190
 SERIES = (("proposed", "dim"), ("approved", "go"), ("rejected", "no"))
 LABELS = 6
+BASE, HIGHEST, FEWEST_SLOTS = 128, 108, 5
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,37 @@ class Chart:
     bars: list[Bar]
     levels: list[tuple[int, int]]
     dates: list[tuple[int, date]]
+
+
+@dataclass(frozen=True)
+class Column:
+    """Across in percent, so that it fits any width, and upwards in pixels."""
+
+    week: Week
+    x: float
+    width: float
+    middle: float
+    y: int
+    height: int
+    is_labelled: bool
+
+
+def columns(weeks: Sequence[Week]) -> list[Column]:
+    slot, top = 92 / max(len(weeks), FEWEST_SLOTS), max([1, *(week.percent for week in weeks)])
+    heights = [max(round(HIGHEST * week.percent / top), 1) for week in weeks]
+    every = math.ceil(len(weeks) / (LABELS - 1))
+    return [
+        Column(
+            week,
+            x=round(4 + (n + 0.25) * slot, 2),
+            width=round(0.5 * slot, 2),
+            middle=round(4 + (n + 0.5) * slot, 2),
+            y=BASE - heights[n],
+            height=heights[n],
+            is_labelled=(len(weeks) - 1 - n) % every == 0,
+        )
+        for n, week in enumerate(weeks)
+    ]
 
 
 def chart(periods: Sequence[Period]) -> Chart:

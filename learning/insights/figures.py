@@ -1,4 +1,4 @@
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -7,9 +7,13 @@ from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from learning.dream.digesting import SOURCE as DREAMED
 from learning.review.inbox import waiting
 from learning.review.models import Item
+from learning.review.sources import Source
 from learning.review.states import SERVED, State
+from learning.study.ledger import SOURCE as BY_MODEL
+from learning.study.repeats import SOURCE as FROM_REPEATS
 from learning.trust.models import Use
 
 LISTED = 5
@@ -64,6 +68,27 @@ def rates(items: QuerySet[Item], by: str) -> list[Rate]:
         dropped=Count("pk", filter=rejected),
     )
     return [Rate(*row) for row in rows.order_by("-all", by)]
+
+
+def by_origin(items: QuerySet[Item]) -> list[Rate]:
+    """Extractors are many, and their names mean nothing to a person. All are the same to them."""
+    labels = {
+        BY_MODEL: _("A model's study"),
+        FROM_REPEATS: _("What you keep saying"),
+        DREAMED: _("Dreams"),
+        Source.HAND: _("Added by hand"),
+        Source.AGENT: _("Proposed by an agent"),
+        Source.MEMORY: _("Agents' own memories"),
+        Source.BUILT_IN: _("Built in"),
+        Source.DECISION: _("Recorded decisions"),
+        Source.SHARED: _("Shared by a reviewer"),
+    }
+    sums = defaultdict[str, Counter[str]](Counter)
+    for rate in rates(items, "source"):
+        label = labels.get(rate.name) or _("Found with no model")
+        sums[label].update(proposed=rate.proposed, approved=rate.approved, rejected=rate.rejected)
+    found = (Rate(label, **counts) for label, counts in sums.items())
+    return sorted(found, key=lambda rate: -rate.proposed)
 
 
 def queue_age(items: QuerySet[Item]) -> list[tuple[str, int]]:

@@ -32,6 +32,7 @@ _CHAT = frozenset(
     )
 )
 _PLACEHOLDERS = re.compile(r"https?://\S+|\b\w*\d\w*\b")
+_PULL_REQUEST = re.compile("pull requests?", re.IGNORECASE)
 _NOT_PROSE = re.compile(r"[{}=|\\]|\w:\d|\S{50}")
 
 
@@ -48,7 +49,7 @@ def group(
     texts: Sequence[str], vectors: "NDArray[np.float32]", conversations: Sequence[str], fewest: int
 ) -> list[list[int]]:
     """Each group's indexes, the most typical first. A text with no vector has a row of zeros."""
-    alike = _similarities(texts, vectors)
+    alike = similarities(texts, vectors)
 
     def count(own: list[int]) -> int:
         return len({conversations[n] for n in own})
@@ -57,7 +58,7 @@ def group(
     for own in _joined(alike, _ALIKE):
         if count(own) >= _LARGE:
             # Among themselves, the words that they all share no longer count for much.
-            within = _similarities([texts[n] for n in own], vectors[own])
+            within = similarities([texts[n] for n in own], vectors[own])
             parts = [[own[n] for n in part] for part in _joined(within, _CLOSE)]
             parts = [part for part in parts if count(part) >= _LARGE / 2]
             rest = sorted(set(own).difference(*parts))
@@ -95,9 +96,14 @@ def _joined(alike: "NDArray[np.float32]", threshold: float) -> list[list[int]]:
     return list(members.values())
 
 
-def _similarities(texts: Sequence[str], vectors: "NDArray[np.float32]") -> "NDArray[np.float32]":
+def similarities(
+    texts: Sequence[str], vectors: "NDArray[np.float32]", of: Sequence[int] | None = None
+) -> "NDArray[np.float32]":
+    """How alike each text is to each: a row for every one, or for those ``of`` these indexes."""
     import numpy as np
 
+    chosen = list(range(len(texts)) if of is None else of)
+    rows = {index: row for row, index in enumerate(chosen)}
     holders = defaultdict(list)
     own = [_telling(text) for text in texts]
     counts = Counter(term for found in own for term in found)
@@ -106,18 +112,18 @@ def _similarities(texts: Sequence[str], vectors: "NDArray[np.float32]") -> "NDAr
         length = math.hypot(*weights.values())
         for term, weight in weights.items():
             holders[term].append((index, weight / length))
-    by_words = np.zeros((len(texts), len(texts)), dtype=np.float32)
-    for pairs in (pairs for pairs in holders.values() if len(pairs) > 1):
-        indexes, column = zip(*pairs, strict=True)
-        by_words[np.ix_(indexes, indexes)] += np.outer(column, column)
+    by_words = np.zeros((len(chosen), len(texts)), dtype=np.float32)
+    for pairs in holders.values():
+        if asked := [(rows[index], weight) for index, weight in pairs if index in rows]:
+            down, left = zip(*asked, strict=True)
+            across, right = zip(*pairs, strict=True)
+            by_words[np.ix_(down, across)] += np.outer(left, right)
     read = vectors.any(axis=1)
-    share = np.outer(read, read) * np.float32(_BY_MEANING)
-    mixed: NDArray[np.float32] = share * (vectors @ vectors.T) + (1 - share) * by_words
+    share = np.outer(read[chosen], read) * np.float32(_BY_MEANING)
+    mixed: NDArray[np.float32] = share * (vectors[chosen] @ vectors.T) + (1 - share) * by_words
     return mixed
 
 
 def _telling(sentence: str) -> set[str]:
-    return (
-        set(terms(spelled_out(_PLACEHOLDERS.sub(" ", sentence)).replace("pull request", "pr")))
-        - _CHAT
-    )
+    words = spelled_out(_PLACEHOLDERS.sub(" ", sentence))
+    return set(terms(_PULL_REQUEST.sub("pr", words))) - _CHAT

@@ -33,12 +33,12 @@ def recurring(
     groups: dict[str, dict[str, _Failure]] = defaultdict(dict)
     for pk, turns in read.items():
         for index, turn in enumerate(turns):
-            for key, line in _errors_in(turn):
+            for key, line in errors_in(turn):
                 groups[key][pk] = _Failure(line, turn, turns[index + 1 :][:_TURNS_TO_RECOVER])
     if groups:
         failed = StoredTurn.objects.filter(conversation__in=project, status=CallStatus.FAILED)
         for row in failed.order_by("-conversation__started_at")[:_EARLIER_FAILURES]:
-            for key, line in _errors_in(turn := row.value()):
+            for key, line in errors_in(turn := row.value()):
                 if key in groups:
                     groups[key].setdefault(row.conversation_id, _Failure(line, turn, ()))
     shown = []
@@ -50,7 +50,7 @@ def recurring(
     return shown
 
 
-def _errors_in(turn: Turn) -> Iterator[tuple[str, str]]:
+def errors_in(turn: Turn) -> Iterator[tuple[str, str]]:
     """Each error's key, which is the same next time, and its line as it was printed."""
     call = turn.call
     if not call or call.status is not CallStatus.FAILED or errors.is_noise(call.output):

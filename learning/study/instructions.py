@@ -16,6 +16,7 @@ from learning.audit.actors import Actor
 from learning.audit.log import Action
 from learning.conversations.models import Conversation
 from learning.errors import InvalidError
+from learning.hooks import Hook
 from learning.llm.budget import likely_tokens
 from learning.memories.readers import markdown
 from learning.paths import expanded
@@ -38,6 +39,11 @@ LARGEST_BYTES = 500_000
 _LATEST_CONVERSATIONS = 20
 _FENCED = re.compile(r"^(```|~~~).*?^\1", re.DOTALL | re.MULTILINE)
 _SKILL_CHARS = 200
+
+
+@Hook
+def changed(person_id: str) -> None:
+    """Inside the transaction: instructions were given by hand, or taken away."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +95,7 @@ class Told:
         commands = spec.bare_commands(payload) if source != SOURCE else []
         if commands and all(map(self._names, commands)):
             return True
-        return any(likeness.is_within(spec.gist(payload), entry) for entry in self._entries)
+        return any(likeness.is_within(spec.gist(payload), entry) for entry in self.entries)
 
     def for_packet(self, room: int) -> dict[str, object]:
         """Where they don't fit, code blocks go first, and then the ends of the files."""
@@ -109,7 +115,7 @@ class Told:
         return bool(re.search(rf"(?<![\w-]){re.escape(command)}(?![\w-])", self.text))
 
     @cached_property
-    def _entries(self) -> list[str]:
+    def entries(self) -> list[str]:
         entries = [note.text for each in self.documents for note in markdown.entries(each.text)]
         return entries + [each.skill for each in self.documents if each.skill]
 
@@ -172,6 +178,7 @@ def give(
         InstructionFile.objects.create(**place, name=document.name, text=document.text)
     OpenPacket.objects.filter(person=person_id).delete()
     GIVEN.record(actor, person=person_id)
+    changed(person_id)
 
 
 @transaction.atomic
@@ -182,6 +189,7 @@ def remove(*, file: InstructionFile, actor: Actor) -> None:
     KeptNote.objects.filter(here, person=file.person_id).update(told=False)
     REMOVED.record(actor, person=file.person_id)
     file.delete()
+    changed(file.person_id)
 
 
 def _identity(document: Document) -> tuple[str, str]:

@@ -67,7 +67,7 @@ def old_proposal(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, 
 @panel("insights", "llm/cost.html")
 def cost(request: HttpRequest, viewer: Viewer, person: Person | None) -> dict[str, Any] | None:
     """Usage is not kept by person, so it is shown only for the whole installation."""
-    if person or not viewer.sees_all:
+    if not viewer.sees_all or not viewer.whose.is_everyone:
         return None
     usage = Usage.objects.filter(prompt=PROMPT.name)
     if not (tokens := usage.aggregate(all=Sum(F("tokens_in") + F("tokens_out")))["all"]):

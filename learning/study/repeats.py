@@ -4,17 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import F, Prefetch, Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from learning.audit.actors import Actor
 from learning.audit.log import Action
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import Origin
 from learning.errors import ConflictError, NotFoundError
 from learning.jobs.models import Job, Queue
 from learning.jobs.queue import job
@@ -25,12 +22,9 @@ from learning.review.kinds import kind_named
 from learning.review.models import Evidence, Item, Scope
 from learning.review.proposing import Draft
 from learning.review.states import ENDED, LIVE, State
-from learning.study import clusters, conf, unread
-from learning.study.likeness import spelled_out
+from learning.study import clusters, conf, sentences
 from learning.study.models import Repeat, RepeatQuote, Sentences
-from learning.text import embeddings
-from learning.text.prose import Prose
-from learning.text.served import without_served
+from learning.study.sentences import Sentence
 
 DISMISSED = Action("study.dismissed", gettext_lazy("Dismissed a repeated request"))
 SOURCE = "study.repeats"
@@ -38,14 +32,6 @@ SOURCE = "study.repeats"
 _LEAD_IN = re.compile(
     r"\A(?:(?:ok(?:ay)?|yeah|yes|hm+|also|and|now|so|please|let['’]?s)[\s,.]+)+", re.IGNORECASE
 )
-
-
-class _Sentence(NamedTuple):
-    conversation: str
-    turn: str
-    start: int
-    end: int
-    text: str
 
 
 @dataclass(frozen=True)
@@ -69,7 +55,7 @@ class Listed:
 
 def is_outdated(person: Person) -> bool:
     ungrouped = Sentences.objects.filter(person=person, grouped=False)
-    return ungrouped.exists() or _unsplit(person).exists()
+    return ungrouped.exists() or sentences.unsplit(person).exists()
 
 
 @job("study.repeats", gettext_lazy("Look for what keeps being said"), queue=Queue.EXTRACT)
@@ -77,18 +63,7 @@ def refresh(run: Job) -> str | None:
     """Run when someone looks, so that an import does not pay for it."""
     if (person := Person.objects.filter(pk=run.person_id).first()) is None:
         return None
-    trouble = ""
-    try:
-        embeddings.embed([])
-    except embeddings.EmbeddingUnavailableError as error:
-        trouble = _("%s Meanwhile requests are compared by their words alone.") % error
-    model = "" if trouble else embeddings.MODEL()
-    if model:
-        Sentences.objects.filter(person=person).exclude(model=model).delete()
-    waiting = list(_unsplit(person))
-    for done, conversation in enumerate(waiting):
-        run.progress(done, len(waiting))
-        _split(conversation, model)
+    trouble = sentences.bring_up_to_date(person, run)
     ungrouped = Sentences.objects.filter(person=person, grouped=False)
     for project_id in set(ungrouped.values_list("conversation__project", flat=True)):
         _regroup(person, project_id)
@@ -163,70 +138,25 @@ def _item_on(quotes: list[RepeatQuote]) -> Item | None:
     return Item.objects.filter(pk__in=best).select_related("head").first()
 
 
-def _unsplit(person: Person) -> QuerySet[Conversation]:
-    spoken = unread.readable().filter(person=person, typed_turns__gt=0)
-    return spoken.exclude(sentences__typed_turns=F("typed_turns"))
-
-
-def _split(conversation: Conversation, model: str) -> None:
-    import numpy as np
-
-    typed, prose = conversation.turns.filter(origin=Origin.TYPED).order_by("position"), Prose()
-    bodies = {row.pk: row.body["text"] for row in typed}
-    spans = [
-        (pk, *span, span.of(text))
-        for pk, text in bodies.items()
-        for span in clusters.requests_in(without_served(text), prose)
-    ]
-    texts = [spelled_out(text) for *_place, text in spans]
-    vectors = embeddings.embed(texts) if model else np.zeros((len(texts), 0))
-    vectors[[not embeddings.can_read(text) for text in texts]] = 0
-    with transaction.atomic():
-        lock(conversation.person_id)
-        # Words that were erased meanwhile must not be stored again.
-        if bodies and bodies.items() <= {row.pk: row.body["text"] for row in typed.all()}.items():
-            Sentences.objects.filter(conversation=conversation).delete()
-            Sentences.objects.create(
-                person_id=conversation.person_id,
-                conversation=conversation,
-                typed_turns=conversation.typed_turns,
-                model=model,
-                spans=spans,
-                vectors=vectors.astype(np.float16).tobytes(),
-            )
-
-
 def _regroup(person: Person, project_id: str | None) -> None:
-    import numpy as np
-
     rows = Sentences.objects.filter(person=person, conversation__project=project_id)
     seen = list(rows.filter(grouped=False).values_list("pk", flat=True))
-    sentences: list[_Sentence] = []
-    blocks = []
-    for row in rows.order_by("-conversation__started_at", "conversation").iterator():
-        own = [_Sentence(row.conversation_id, *span) for span in row.spans]
-        if own and (room := conf.REPEAT_SENTENCES() - len(sentences)) > 0:
-            sentences += own[-room:]
-            blocks.append(np.frombuffer(row.vectors, np.float16).reshape(len(own), -1)[-room:])
-    width = max((block.shape[1] for block in blocks), default=0)
-    padded = [np.pad(block, ((0, 0), (0, width - block.shape[1]))) for block in blocks]
+    said, vectors = sentences.latest(rows)
     groups = clusters.group(
-        [sentence.text for sentence in sentences],
-        np.concatenate([np.zeros((0, width)), *padded], dtype=np.float32),
-        [sentence.conversation for sentence in sentences],
+        [sentence.text for sentence in said],
+        vectors,
+        [sentence.conversation for sentence in said],
         conf.REPEAT_CONVERSATIONS(),
     )
     with transaction.atomic():
         lock(person.pk)
         living = set(rows.values_list("conversation", flat=True))
-        found = [
-            [sentences[n] for n in own if sentences[n].conversation in living] for own in groups
-        ]
+        found = [[said[n] for n in own if said[n].conversation in living] for own in groups]
         _store(person, project_id, [own for own in found if own])
         Sentences.objects.filter(pk__in=seen).update(grouped=True)
 
 
-def _store(person: Person, project_id: str | None, groups: list[list[_Sentence]]) -> None:
+def _store(person: Person, project_id: str | None, groups: list[list[Sentence]]) -> None:
     """A group is the earlier repeat with which it has the most in common, if that is half of
     either. So a link to one stays good, and what was settled stays settled as it grows."""
     repeats = Repeat.objects.filter(person=person, project=project_id)

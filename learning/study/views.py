@@ -25,13 +25,13 @@ _PROJECTS_SHOWN = 30
 
 @page()
 def study(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    is_judging = viewer.visible(Leftover.objects.filter(judged=False)).exists()
+    is_judging = viewer.shown(Leftover.objects.filter(judged=False)).exists()
     if is_judging and viewer.can_write:
         leftovers.judge.enqueue(None)
     context = {
         **panels.offer_for(request, viewer),
         "is_judging": is_judging,
-        "old": leftovers.clearable(viewer.visible(Item.objects.all())),
+        "old": leftovers.clearable(viewer.shown(Item.objects.all())),
         "on_own_page": True,
     }
     if (person := viewer.subject(request)) and viewer.sees_whole(person):

@@ -19,13 +19,15 @@ from learning.people.directory import lock
 from learning.people.models import Agent, Person
 from learning.review.models import Item
 from learning.safety.secrets import mask
-from learning.trust import conf, inference, outcomes
+from learning.trust import conf, inference, outcomes, relevance
 from learning.trust.models import Handout, Use, Via
 from learning.trust.standing import revive
 from learning.trust.wilson import Tally
 
 # How far a handout may be from a turn in time, and still be taken to belong to it.
 _NEAR = timedelta(hours=1)
+# What was over before the handout can't have had it, but clocks differ a little.
+_SKEW = timedelta(minutes=2)
 _KEPT = timedelta(days=7)
 _REQUEST_CHARACTERS = 200
 
@@ -93,7 +95,7 @@ def _claim_handouts(conversation: Conversation, new_turns: Sequence[Turn]) -> No
     claimed: dict[Handout, int] = {}
     for handout in waiting:
         same_words = typed.get(handout.request_lookup, [])
-        near = [pair for pair in same_words if abs((pair[1].at or handout.at) - handout.at) < _NEAR]
+        near = [p for p in same_words if -_SKEW < (p[1].at or handout.at) - handout.at < _NEAR]
         if near:
             # A turn takes one handout. Another for the same words went to another conversation.
             same_words.remove(near[0])
@@ -103,7 +105,7 @@ def _claim_handouts(conversation: Conversation, new_turns: Sequence[Turn]) -> No
     if conversation.succeeded is not None:
         # What an agent fetched with no request, at the start, is known only by its time.
         by_time = [h for h in waiting if not (claimed and h.request_lookup) and h not in claimed]
-        earliest, latest = conversation.started_at - _NEAR, conversation.last_at + _NEAR
+        earliest, latest = conversation.started_at - _NEAR, conversation.last_at + _SKEW
         claimed |= {handout: 0 for handout in by_time if earliest <= handout.at <= latest}
     _record_uses(conversation, claimed)
 
@@ -130,11 +132,12 @@ def _settle(run: Job, *, conversation: str) -> None:
     found = Conversation.objects.filter(pk=conversation).first()
     if found is None:
         return
-    uses = list(Use.objects.filter(conversation=found).select_related("item"))
+    turns, rows = found.read_turns(), Use.objects.filter(conversation=found).select_related("item")
+    uses = [use for use in rows if relevance.applied(use.item, _from_its_task(turns, use))]
     if found.succeeded is not None:
         via, results = Via.CONVERSATION, {use.item: found.succeeded for use in uses}
     else:
-        via, results = Via.INFERRED, _inferred(found, uses)
+        via, results = Via.INFERRED, _inferred(found, turns, uses)
     for item, success in results.items():
         outcomes.count(
             item=item,
@@ -146,7 +149,15 @@ def _settle(run: Job, *, conversation: str) -> None:
         )
 
 
-def _inferred(conversation: Conversation, uses: list[Use]) -> dict[Item, bool]:
+def _from_its_task(turns: Sequence[Turn], use: Use) -> Sequence[Turn]:
+    """From the request for which the agent had it."""
+    typed = (n for n, turn in enumerate(turns[: use.position + 1]) if turn.origin is Origin.TYPED)
+    return turns[max(typed, default=0) :]
+
+
+def _inferred(
+    conversation: Conversation, turns: Sequence[Turn], uses: list[Use]
+) -> dict[Item, bool]:
     """Facts are in every context, so a task's fate says nothing about them."""
     uses = [use for use in uses if use.item.spec.procedural]
     if not uses:
@@ -154,7 +165,7 @@ def _inferred(conversation: Conversation, uses: list[Use]) -> dict[Item, bool]:
     quiet_at = conversation.updated_at + timedelta(minutes=conf.QUIET_MINUTES())
     ended = conversation.ended or quiet_at <= timezone.now()
     starts = {use.position for use in uses}
-    verdicts = inference.verdicts(conversation.read_turns(), starts, ended=ended)
+    verdicts = inference.verdicts(turns, starts, ended=ended)
     if not ended and len(verdicts) < len(starts):
         _settle.enqueue(conversation.person_id, at=quiet_at, conversation=conversation.pk)
     return {use.item: verdicts[use.position] for use in uses if use.position in verdicts}

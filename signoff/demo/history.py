@@ -20,7 +20,7 @@ def transcripts(*, recent: bool) -> list[Transcript]:
             format="signoff",
             project=scene.get("project", ""),
             turns=[
-                _turn(f"demo-{day + 1}-{n}", line, first + timedelta(days=day, minutes=n))
+                turn_of(f"demo-{day + 1}-{n}", line, first + timedelta(days=day, minutes=n))
                 for n, line in enumerate(scene["turns"])
             ],
         )
@@ -29,7 +29,7 @@ def transcripts(*, recent: bool) -> list[Transcript]:
     ]
 
 
-def _turn(key: str, line: str | dict[str, Any], at: datetime) -> Turn:
+def turn_of(key: str, line: str | dict[str, Any], at: datetime) -> Turn:
     if isinstance(line, str):
         return Turn(key, Origin.TYPED, line, at)
     if "agent" in line:

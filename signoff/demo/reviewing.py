@@ -2,17 +2,16 @@
 
 from django.utils import timezone
 
-from bridge.guards.kind import Guard
-from bridge.guards.proposals import propose_guard
 from learning.audit.actors import Actor, ActorKind
 from learning.dream.runs import dream_now
 from learning.people.models import Agent, Person
 from learning.review import automatic, decisions, proposing
 from learning.review.models import Item
-from learning.review.states import ENDED, State
+from learning.review.states import State
 from learning.trust.outcomes import record_outcome
 from scenarios import library
 from scenarios.reflection.recording import record_decision, report_result
+from signoff.demo import follow_through
 
 TRIAL_RESULTS = "++++-++++++-++"
 PROVEN_RULE = "A test that fails only in CI passes on a rerun."
@@ -49,11 +48,9 @@ def afterwards(person: Person, agent: Agent, actor: Actor) -> None:
         automatic.move(item=item, to=State.STALE, reason="unused")
     for on in (True, False):
         library.switch(person=person, id=next(iter(library.built_in())), on=on, actor=actor)
-    for item in items.filter(kind="preference").exclude(state__in=ENDED):
-        if "never npm" in item.head.text:
-            propose_guard(rule=item, guard=Guard.of(item.pk, command="npm"), actor=actor)
     _decide_and_miss(person, agent, as_agent)
     dream_now(person=person, actor=actor)
+    follow_through.tell(person, agent, actor)
 
 
 def _decide_and_miss(person: Person, agent: Agent, as_agent: Actor) -> None:

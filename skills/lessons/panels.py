@@ -46,9 +46,9 @@ class Rate:
         return [round(100 * bound) for bound in self.tally.interval]
 
 
-def _patterns(viewer: Viewer, person: Person | None) -> QuerySet[StoredPattern]:
-    rows = viewer.visible(StoredPattern.objects.filter(archived=False))
-    return (rows.filter(person=person) if person else rows).select_related("project", "item")
+def _patterns(viewer: Viewer) -> QuerySet[StoredPattern]:
+    rows = viewer.shown(StoredPattern.objects.filter(archived=False))
+    return rows.select_related("project", "item")
 
 
 def _with_reasons(rows: QuerySet[StoredPattern]) -> list[tuple[StoredPattern, object]]:
@@ -61,15 +61,15 @@ def _with_reasons(rows: QuerySet[StoredPattern]) -> list[tuple[StoredPattern, ob
 
 @panels.panel("insights", "lessons/errors.html", 50)
 def recurring_errors(request: HttpRequest, viewer: Viewer, person: Person | None) -> dict[str, Any]:
-    rows = _patterns(viewer, person).filter(topic=Topic.ERROR, frequency__gt=1)
+    rows = _patterns(viewer).filter(topic=Topic.ERROR, frequency__gt=1)
     return {"rows": _with_reasons(rows.order_by("-frequency", "-last_seen")[:_ROWS])}
 
 
 @panels.panel("insights", "lessons/patterns.html", 52)
 def weak_patterns(request: HttpRequest, viewer: Viewer, person: Person | None) -> dict[str, Any]:
-    rows = _patterns(viewer, person).filter(item=None).exclude(shortfall="")
+    rows = _patterns(viewer).filter(item=None).exclude(shortfall="")
     found = _with_reasons(rows.order_by("-frequency", "-confidence")[:_PATTERN_ROWS])
-    signals = _signals(viewer, person)
+    signals = viewer.shown(StoredSignal.objects.all())
     return {
         "rows": found[:_ROWS],
         "more": found[_ROWS:],
@@ -79,8 +79,7 @@ def weak_patterns(request: HttpRequest, viewer: Viewer, person: Person | None) -
 
 @panels.panel("insights", "lessons/wishes.html", 54)
 def wishes(request: HttpRequest, viewer: Viewer, person: Person | None) -> dict[str, Any]:
-    items = viewer.visible(Item.objects.filter(kind=KIND, facet=LessonType.WISH, state__in=LIVE))
-    items = items.filter(person=person) if person else items
+    items = viewer.shown(Item.objects.filter(kind=KIND, facet=LessonType.WISH, state__in=LIVE))
     return {"items": items.select_related("head").order_by("-conversation_count")[:_ROWS]}
 
 
@@ -88,7 +87,7 @@ def wishes(request: HttpRequest, viewer: Viewer, person: Person | None) -> dict[
 def what_helps(request: HttpRequest, viewer: Viewer, person: Person | None) -> dict[str, Any]:
     same_task = StoredSignal.objects.filter(person=OuterRef("person"), task=OuterRef("task"))
     searches = same_task.filter(type=SignalType.SEARCH_HIT)
-    tasks = _signals(viewer, person).filter(
+    tasks = viewer.shown(StoredSignal.objects.all()).filter(
         type__in=(SignalType.TASK_SUCCESS, SignalType.TASK_FAILURE)
     )
     counts = {"uses": Count("pk"), "successes": Count("pk", filter=Q(success=True))}
@@ -113,11 +112,6 @@ def what_helps(request: HttpRequest, viewer: Viewer, person: Person | None) -> d
             for row in by_rating.annotate(**counts).order_by("-stars")
         ],
     }
-
-
-def _signals(viewer: Viewer, person: Person | None) -> QuerySet[StoredSignal]:
-    rows = viewer.visible(StoredSignal.objects.all())
-    return rows.filter(person=person) if person else rows
 
 
 @panels.panel("item", "lessons/pattern.html", 40)

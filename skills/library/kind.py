@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 from pydantic import BaseModel, ConfigDict, Field
 
 from learning.calls import details
+from learning.conversations.transcript import Turn
 from learning.errors import ConflictError, InvalidError
 from learning.people.models import Loop, Person
 from learning.review import kinds
@@ -19,10 +20,13 @@ from learning.review.states import SERVED, State
 from learning.safety.findings import Category, Finding
 from learning.safety.scan import scan
 from learning.study.answers import Note
+from learning.study.checks import code_in
 from learning.study.kinds import Studied
+from learning.trust.relevance import Applicable, ran
 from skills import conf, document
 from skills.library.naming import from_words
 from skills.library.preview import preview
+from skills.mining.loading import loads
 
 KIND = "skill"
 SYNTHESIZED, WRITTEN = "synthesized", "written"
@@ -88,7 +92,7 @@ class NewSkillForm(SkillForm):
 
 
 @kinds.register
-class SkillKind(kinds.Kind[Skill], Studied):
+class SkillKind(kinds.Kind[Skill], Studied, Applicable):
     name = KIND
     label = gettext_lazy("Skill")
     plural = gettext_lazy("Skills")
@@ -142,6 +146,14 @@ class SkillKind(kinds.Kind[Skill], Studied):
     def bare_commands(self, payload: Skill) -> Sequence[str]:
         # `test:ci` is one more form of a `test` that the agent is told of.
         return [step.partition(":")[0] for step in payload.steps]
+
+    def applied(self, payload: Skill, turns: Sequence[Turn]) -> bool:
+        """It was loaded, or most of its commands were run."""
+        if any(load.name == payload.name for load in loads(turns)):
+            return True
+        lines = (line.strip() for code in code_in(payload.parsed.body) for line in code.split("\n"))
+        commands = set(payload.steps) or {line for line in lines if " " in line}
+        return 2 * len(ran(commands, turns)) > len(commands)
 
     def published(self, text: str) -> Skill:
         """A skill that is installed already, taken as it is whatever rules it breaks."""

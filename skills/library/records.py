@@ -104,8 +104,8 @@ def retrospective(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str,
 def all_records(
     request: HttpRequest, viewer: Viewer, person: Person | None
 ) -> dict[str, Any] | None:
-    served = viewer.visible(Item.objects.served().filter(kind=KIND))
-    items = list((served.filter(person=person) if person else served).order_by("created_at")[:500])
+    served = viewer.shown(Item.objects.served().filter(kind=KIND))
+    items = list(served.order_by("created_at")[:500])
     records = records_of(items)
     rows = sorted(
         ((item, records[item.pk]) for item in items),

@@ -13,6 +13,10 @@ _INJECTED = re.compile(
     rf"Base directory for this skill: [^\n]*[/\\]{_NAME}"
     rf"|<skill>\s*<name>{_NAME}|<skill name=\"{_NAME}"
 )
+# Some hosts answer so without marking the call as failed.
+_UNKNOWN = re.compile(
+    r"\b(?:unknown|no such) skill\b|\bskill\b.{0,80}\b(?:not found|does not exist)", re.IGNORECASE
+)
 _CHANGES_FILE = re.compile(r"apply_patch|\*\*\* (?:Add|Update)|>|sed -i|\bgit |\b(?:rm|mv|cp) ")
 
 
@@ -38,7 +42,8 @@ def _by_call(call: ToolCall, index: int) -> Iterator[Load]:
     words = set(words_of(call.name))
     if "skill" in words and words <= {"skill", "view", "read", "get", "use", "load", "activate"}:
         given = (call.arguments.get(key) for key in ("skill", "name", "skill_name", "command"))
-        if name := next((value for value in given if isinstance(value, str)), ""):
+        name = next((value for value in given if isinstance(value, str)), "")
+        if name and not _UNKNOWN.search(call.output[:200].strip().partition("\n")[0]):
             invoked = not words & {"view", "read", "get"}
             yield Load(name.strip("/ ").rpartition(":")[2], index, invoked, call.output)
     elif role_of_tool(call.name) not in {Role.EDIT, Role.SEARCH, Role.DELEGATE}:

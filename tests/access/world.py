@@ -24,6 +24,7 @@ from learning.audit.actors import CLI
 from learning.conversations.models import Import
 from learning.curator import curating
 from learning.dream.models import Phase, Report
+from learning.followup.models import Mention, Rule
 from learning.jobs import batches
 from learning.jobs.models import Job, JobState
 from learning.memories.models import MemorySource
@@ -170,6 +171,12 @@ class World:
         KeptNote.objects.create(kind="lesson", data={"lesson": note}, **hers)
         given = InstructionFile.objects.create(name=note, text=note, **hers)
         self._keep(repeat=repeat, instructions=given)
+        line = Rule.objects.create(line=note, **hers)
+        Mention.objects.create(rule=line, **said, **hers)
+        self._keep(
+            line=line,
+            mention=Mention.objects.get(rule__item=self.ids["preference"], conversation=self.talk),
+        )
         decision, reported = (
             record_decision(
                 role="vet",

@@ -32,7 +32,7 @@ HEADINGS = {
     "Trust, scenarios and methodologies": ("learning.trust", "scenarios"),
     "Delivery": ("bridge",),
     "Search and embeddings": ("learning.search", "learning.text"),
-    "LLM and study": ("learning.llm", "learning.study"),
+    "LLM and study": ("learning.llm", "learning.study", "learning.followup"),
     "Dream and notifications": ("learning.dream", "learning.notify"),
 }
 

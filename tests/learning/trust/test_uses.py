@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from learning.conversations.transcript import CallStatus, Origin, Turn
+from learning.conversations.transcript import CallStatus, Origin, ToolCall, Turn
 from learning.ids import new_id
 from learning.jobs import runner
 from learning.jobs.models import Job
@@ -97,3 +97,43 @@ def test_a_live_task_is_finished_only_once_it_has_gone_quiet(
     time_machine.move_to(timezone.now() + timedelta(minutes=31))
     runner.run_next(Job.objects.filter(name="trust.settle"))
     assert counted() == [("inferred", 1)]
+
+
+@pytest.mark.parametrize("succeeded", [True, False, None])
+def test_a_lesson_that_had_no_part_in_the_work_gets_no_outcome(
+    succeeded, hand_out, converse, counted
+):
+    hand_out(conversation="c1")
+    converse("Fix the typo", shell("git diff"), reply("Done."), id="c1", succeeded=succeeded)
+    assert counted() == []
+
+
+@pytest.mark.parametrize("known", [{"request": ASK}, {}])
+def test_a_conversation_that_was_over_before_the_handout_gets_no_credit(
+    known, hand_out, converse, counted
+):
+    hand_out(**known)
+    earlier = timezone.now() - timedelta(minutes=20)
+    converse(Turn(new_id(), Origin.TYPED, ASK, earlier), succeeded=True)
+    assert counted() == []
+
+
+def test_a_skill_counts_only_where_it_was_loaded_or_followed(person, agent, converse, counted):
+    text = (
+        "---\nname: release\ndescription: Cut a release.\n---\nRun `make dist`, then `make push`.\n"
+    )
+    skill = approved(person, "skill", text)
+
+    def load(output):
+        call = ToolCall("Skill", {"skill": "release"}, output, CallStatus.OK)
+        return Turn(new_id(), Origin.TOOL, call=call)
+
+    for name, (work, outcomes) in {
+        "unused": ([shell("make lint")], 0),
+        "unknown": ([load("Unknown skill: release"), shell("ls")], 0),
+        "followed": ([shell("make dist"), shell("make push")], 1),
+        "loaded": ([load("Launching skill: release"), shell("make dist")], 2),
+    }.items():
+        note_handout(person=person, agent=agent, item_ids=[skill.pk], conversation=name)
+        converse("Cut a release", *work, reply("Done."), id=name, succeeded=True)
+        assert len(counted()) == outcomes, name

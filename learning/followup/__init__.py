@@ -1,0 +1,1 @@
+"""Whether a rule ended the repeats that it came from."""

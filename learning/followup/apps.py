@@ -1,0 +1,6 @@
+from learning.app_config import SignoffApp
+
+
+class FollowupApp(SignoffApp):
+    name = "learning.followup"
+    registers = ("jobs", "panels")

@@ -1,0 +1,44 @@
+"""Whether an item had a part in a conversation. One that was only at hand gets no outcome."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from learning.calls.steps import steps_of
+from learning.conversations.transcript import Origin, Turn
+from learning.conversations.wording import text_of
+from learning.review.models import Item
+from learning.search.terms import terms
+from learning.study.checks import code_in
+
+# Of a text with more terms than this, one in common is chance.
+_SHORT = 5
+_CALL_CHARS = 300
+
+
+class Applicable(ABC):
+    """For a kind that knows better than its words do when it has applied."""
+
+    @abstractmethod
+    def applied(self, payload: Any, turns: Sequence[Turn]) -> bool: ...
+
+
+def applied(item: Item, turns: Sequence[Turn]) -> bool:
+    """``turns`` are those from where the agent had it."""
+    if isinstance(item.spec, Applicable):
+        return item.spec.applied(item.current.payload, turns)
+    text = item.spec.statement(item.current.payload) or item.current.text
+    own = set(terms(text))
+    asked_or_done = " ".join(
+        text_of(turn)[: _CALL_CHARS if turn.call else None]
+        for turn in turns
+        if turn.call or turn.origin is Origin.TYPED
+    )
+    shared = own.intersection(terms(asked_or_done))
+    return len(shared) > (len(own) > _SHORT) or bool(ran(code_in(item.current.text), turns))
+
+
+def ran(commands: Iterable[str], turns: Sequence[Turn]) -> set[str]:
+    """Those of the commands that were run, with whatever arguments."""
+    names = {step.name for step in steps_of(turns)}
+    return {one for one in commands if any(f"{one} ".startswith(f"{name} ") for name in names)}
