@@ -303,8 +303,18 @@ class OpenCode(Host):
     @classmethod
     def lists(cls, folder: Path | None) -> list[Path]:
         folders = [Path.home(), *_folders(folder)]
-        others = [each / name / "skills" for each in folders for name in (".claude", ".agents")]
+        names = (".claude", ".agents", cls.dot_folder)
+        others = [each / name / "skills" for each in folders for name in names]
         return super().lists(folder) + others
+
+    def skills(self) -> Path:
+        """OpenCode installs packages in any ``.opencode`` folder, and they would stay behind."""
+        return self.path / ".agents" / "skills" if self.in_project else self.path / "skills"
+
+    def takes(self, entry: Entry) -> bool:
+        """Other hosts list that folder too, so a skill for this one alone is left to its hook."""
+        is_shared = self.in_project and entry.topic is Topic.SKILLS
+        return super().takes(entry) and not (is_shared and entry.for_one_agent)
 
     def documents(self) -> list[Document]:
         if self.in_project:

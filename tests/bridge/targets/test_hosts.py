@@ -25,7 +25,7 @@ HOSTS = {
         ".config/opencode/AGENTS.md",
         ".config/opencode/skills",
         "AGENTS.md",
-        ".opencode/skills",
+        ".agents/skills",
     ),
     "codex": (".codex/AGENTS.md", ".agents/skills", "AGENTS.md", ".agents/skills"),
     "gemini-cli": (".gemini/GEMINI.md", ".gemini/skills", "GEMINI.md", ".gemini/skills"),
