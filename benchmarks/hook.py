@@ -26,6 +26,38 @@ for number in range({FACTS}):
     item.replaces.clear()
     decisions.approve(item=item, revision=1, actor=CLI)
 """
+GUARDS = 20
+GUARD = f"""
+from signoff.startup import load_django, prepare
+load_django(); prepare()
+from pathlib import Path
+from bridge.guards.kind import Guard
+from bridge.guards.proposals import propose_guard
+from learning.audit.actors import CLI
+from learning.conversations.locations import project_at
+from learning.conversations.projects import ensure_project
+from learning.jobs.batches import batch
+from learning.people.directory import ensure_person
+from learning.review import decisions, models, proposing
+me = ensure_person("me")
+scope = models.Scope(project_id=ensure_project(me, project_at(Path.home() / "shop")).pk)
+with batch() as jobs:
+    rule = proposing.add(person=me, kind="lesson", text="Take care.", actor=CLI, scope=scope)
+    decisions.approve(item=rule, revision=1, actor=CLI)
+    for n in range({GUARDS}):
+        given = dict(path=f"db/{{n}}/*.sql") if n % 2 else dict(command=f"gh pr create -{{n}}")
+        guard = propose_guard(rule=rule, guard=Guard.of(rule.pk, **given), actor=CLI)
+        decisions.approve(item=guard, revision=1, actor=CLI)
+    jobs.finish()
+"""
+_BODY = "--body \"$(cat <<'EOF'\n" + "It's a line that mentions `git push`.\n" * 40 + 'EOF\n)"'
+#: Each call's input, and whether it is stopped.
+CALLS = {
+    "short line": ({"command": "git status"}, False),
+    "long line": ({"command": f"git commit --signoff && gh pr create {_BODY} > log"}, False),
+    "stopped line": ({"command": f"cd app && gh pr create -0 {_BODY}"}, True),
+    "stopped edit": ({"file_path": "db/1/schema.sql"}, True),
+}
 
 
 def timed(command: str, event: str = "") -> tuple[float, bytes]:
@@ -36,15 +68,17 @@ def timed(command: str, event: str = "") -> tuple[float, bytes]:
     return time.perf_counter() - start, done.stdout
 
 
-def compare(label: str, command: str, name: str, rounds: int, *, answers: bool) -> None:
+def compare(
+    label: str, command: str, name: str, rounds: int, *, answers: bool, given: object = None
+) -> None:
     """The two take turns, so that a busy machine slows both alike."""
     bare, hook = [], []
     for number in range(rounds + 3):
         event = {
             "hook_event_name": name,
             "session_id": f"start-{number}" if answers else "one",
-            "tool_input": {"command": "git status"},
-            "cwd": str(Path.home()),
+            "tool_input": given or {"command": "git status"},
+            "cwd": str(Path.home() / "shop"),
             "prompt": f"Add a test for the checkout, step {number}" * (name == "UserPromptSubmit"),
         }
         bare.append(timed(f"{shlex.quote(sys.executable)} -c pass")[0])
@@ -54,7 +88,7 @@ def compare(label: str, command: str, name: str, rounds: int, *, answers: bool) 
             sys.exit(f"{label}, {name}: the hook printed {output!r}.")
     base, took = statistics.median(bare[3:]), statistics.median(hook[3:])
     print(
-        f"{label:12} {name:17} {took * 1e3:6.1f} ms  pass {base * 1e3:5.1f} ms  {took / base:.2f}x"
+        f"{label:24} {name:17} {took * 1e3:6.1f} ms  pass {base * 1e3:5.1f} ms  {took / base:.2f}x"
     )
 
 
@@ -75,6 +109,12 @@ def main(rounds: int) -> None:
                 compare("server up", command, name, rounds, answers=name == "SessionStart")
         name = "UserPromptSubmit"
         compare("server down", commands[name], name, rounds, answers=False)
+        subprocess.run(["git", "init", "--quiet", folder / "shop"], check=True)
+        subprocess.run([sys.executable, "-c", GUARD], check=True)
+        name = "PreToolUse"
+        for label, (given, is_stopped) in CALLS.items():
+            label = f"{GUARDS} guards, {label}"
+            compare(label, commands[name], name, rounds, answers=is_stopped, given=given)
 
 
 if __name__ == "__main__":

@@ -4,3 +4,5 @@
 GUARDS = "guards.json"
 #: The hook writes one of these for a stop, and one for what followed. Collecting removes them.
 REPORT = "stop-"
+#: The hook's notes of what it has reminded a conversation of, and its half-written files.
+NOTE = "guard-"

@@ -72,23 +72,24 @@ def replay(guard: Guard, turns: QuerySet[StoredTurn]) -> Replay:
     return found
 
 
-def call_of(call: ToolCall, folder: str) -> Call | None:
+def _call_of(call: ToolCall, conversation: Conversation) -> Call | None:
     """None for one that neither runs a command nor edits."""
-    given = call.arguments
+    given, folder = call.arguments, conversation.cwd or "/"
+    name = conversation.project.name if conversation.project else ""
     if line := command_of(call):
-        return Call(resolve("".join(_texts(given, _FOLDERS)[:1]), folder or "/"), line)
+        return Call(resolve("".join(_texts(given, _FOLDERS)[:1]), folder), line, name=name)
     if role_of_tool(call.name) is not Role.EDIT or given.get("command") == "view":
         return None
     patches = (text for text in _texts(given, list(given)) if "*** Begin Patch" in text[:200])
     paths = _texts(given, _PATHS) or [path for patch in patches for path in patched(patch)]
-    return Call(folder, paths=paths) if paths else None
+    return Call(folder, paths=paths, name=name) if paths else None
 
 
 def _calls(turns: QuerySet[StoredTurn]) -> Iterator[tuple[Conversation, StoredTurn, Call]]:
     conversations = Conversation.objects.filter(pk__in=turns.values("conversation"))
     for conversation in conversations.select_related("agent", "project").order_by("-started_at"):
         for turn in turns.filter(conversation=conversation).order_by("-position"):
-            if (made := turn.value().call) and (call := call_of(made, conversation.cwd)):
+            if (made := turn.value().call) and (call := _call_of(made, conversation)):
                 yield conversation, turn, call
 
 

@@ -124,9 +124,6 @@ class GuardKind(kinds.Kind[Guard]):
         excuses = " or ".join(f"`{word}`" for word in payload.unless)
         return f"{verb} `{payload.line}`" + (excuses and f" without {excuses}")
 
-    def title(self, payload: Guard) -> str:
-        return self.text(payload).replace("`", "")
-
     def from_text(self, text: str) -> Guard:
         raise InvalidError(gettext("Add a guard on its rule's page, or with `signoff guard add`."))
 

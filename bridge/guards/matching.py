@@ -23,9 +23,15 @@ class Deed:
 
 
 class Call:
-    """A shell ``line``, or an edit of ``paths``, made in ``folder``."""
+    """A shell ``line``, or an edit of ``paths``, made in ``folder``.
 
-    def __init__(self, folder: str, line: str = "", paths: "Sequence[str]" = ()) -> None:
+    The ``name`` of its project shows where a path's root is, if the folder is not on this computer.
+    """
+
+    def __init__(
+        self, folder: str, line: str = "", paths: "Sequence[str]" = (), name: str = ""
+    ) -> None:
+        self._name = name
         self.folder, self.line = resolve(folder, "") if folder else "/", line
         self.paths = [resolve(path, self.folder) for path in paths]
         self._invocations: list[Invocation] | None = None
@@ -75,7 +81,12 @@ class Call:
 
     def root_of(self, path: str) -> str:
         """Its repository. What is in none is taken to be of the folder that the call is made in."""
-        return _repository_of(path) or _repository_of(self.folder) or self.folder
+        if repository := _repository_of(path):
+            return repository
+        own = _repository_of(self.folder) or self.folder
+        above, named, _below = path.partition(f"/{self._name}/")
+        is_outside = self._name and named and not path.startswith(f"{own}/")
+        return f"{above}/{self._name}" if is_outside else own
 
 
 def refusal(breaches: "Sequence[tuple[Shape, Deed]]") -> str:

@@ -7,7 +7,7 @@ from bridge.connect.models import Connection
 from bridge.connect.registration import host_named
 from bridge.guards import history
 from bridge.guards.delivery import HOSTS
-from bridge.guards.kind import KIND, can_be_guarded, guards_of, rule_of
+from bridge.guards.kind import can_be_guarded, guards_of, rule_of
 from bridge.guards.models import Sequel, Stop
 from learning.accounts.access import Viewer
 from learning.conversations.models import Conversation
@@ -26,9 +26,9 @@ def past_calls(viewer: Viewer, guard: Item) -> dict[str, Any]:
     return {"item": guard, "replay": replay, "first": first, "rest": rest}
 
 
-@panel("card", "guards/rule.html", order=5)
+@panel("guard", "guards/rule.html", order=5)
 def _its_rule(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] | None:
-    if item.kind != KIND or (rule := rule_of(item)) is None:
+    if (rule := rule_of(item)) is None:
         return None
     connections = Connection.objects.filter(person=item.person_id, host__in=HOSTS)
     if agent := item.head.scope_agent_id:
@@ -37,17 +37,15 @@ def _its_rule(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any
     return {"rule": viewer.visible(Item.objects.filter(pk=rule.pk)).first(), "hosts": hosts}
 
 
-@panel("card", "guards/past.html", order=7)
-def _on_its_card(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] | None:
-    if item.kind != KIND:
-        return None
+@panel("guard", "guards/past.html", order=7)
+def _on_its_card(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any]:
     # The next card must not wait for a whole history to be read.
     return {"item": item} if "HX-Request" in request.headers else past_calls(viewer, item)
 
 
-@panel("card", "guards/stops.html", order=6)
+@panel("guard", "guards/stops.html", order=6)
 def _its_stops(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] | None:
-    if item.kind != KIND or not item.approved_id or item.attention == Attention.NEW:
+    if not item.approved_id or item.attention == Attention.NEW:
         return None
     return _stops(viewer, [item])
 

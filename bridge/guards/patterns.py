@@ -114,9 +114,15 @@ def is_excused(unless: "Sequence[str]", program: str, words: "Sequence[str]") ->
 def covers(glob: str, path: str, root: str) -> bool:
     """As in ``.gitignore``: a glob with a slash begins at the root, and a folder holds its files.
 
-    One that begins with a slash may also be a whole path.
+    One that begins with a slash may also be a whole path, and one that begins with ``*/`` is
+    meant for any depth.
     """
+    before, _brace, rest = glob.partition("{")
+    choices, is_closed, after = rest.partition("}")
+    if is_closed and "," in choices and "{" not in after:
+        return any(covers(before + each + after, path, root) for each in choices.split(","))
     steps = glob.removeprefix("./").rstrip("/").split("/")
+    steps[:1] = ["**", "*"] if glob[:2] == "*/" else steps[:1]
     steps = [*["**"] * (len(steps) == 1 and glob[:2] != "./"), *steps]
     steps += ["*", "**"] if glob.endswith("/") or steps[-1] == "**" else ["**"]
     root = root.rstrip("/") + "/"
@@ -129,7 +135,7 @@ def covers(glob: str, path: str, root: str) -> bool:
 
 
 def fits_wildcards(pattern: str, text: str) -> bool:
-    """``*`` is any text. Nothing else is special, so ``[id].tsx`` is a name."""
+    """``*`` is any text. Nothing else is special, so a URL may have its ``?``."""
     first, *rest = pattern.split("*")
     if not rest:
         return pattern == text
@@ -147,8 +153,17 @@ def _walks(steps: list[str], names: list[str]) -> bool:
         if step == "**":
             reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
         else:
-            reached = {n + 1 for n in reached if n < len(names) and fits_wildcards(step, names[n])}
+            reached = {n + 1 for n in reached if n < len(names) and _fits_name(step, names[n])}
     return len(names) in reached
+
+
+def _fits_name(step: str, name: str) -> bool:
+    """``[id].tsx`` is a name as well as a choice of letters."""
+    if "?" not in step and "[" not in step:
+        return fits_wildcards(step, name)
+    from fnmatch import fnmatchcase
+
+    return fits_wildcards(step, name) or fnmatchcase(name, step)
 
 
 def _is_bare(word: str) -> bool:

@@ -1,5 +1,7 @@
 """Taking in the hook's reports of the calls that it stopped."""
 
+import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -26,6 +28,7 @@ from learning.review.states import Attention
 from learning.safety.secrets import mask
 
 _LONGEST_CALL = 2000
+_NOTES_KEPT_SECONDS = 7 * 86_400
 
 
 class _Report(BaseModel):
@@ -62,6 +65,10 @@ def collect_from(connection: Connection) -> None:
             _return_if_overridden(guards[pk])
     for path in paths:
         path.unlink(missing_ok=True)
+    for note in hook_access.state_folder_of(connection).glob(f"{files.NOTE}*"):
+        with suppress(FileNotFoundError):
+            if note.stat().st_mtime < time.time() - _NOTES_KEPT_SECONDS:
+                note.unlink()
 
 
 def _reports(connection: Connection) -> list[Path]:

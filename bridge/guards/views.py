@@ -1,6 +1,11 @@
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from bridge.guards import panels, proposals
@@ -10,18 +15,31 @@ from learning.errors import ForbiddenError, InvalidError
 from learning.review.kinds import kind_named
 from learning.review.models import Item
 from learning.review.states import State
-from learning.web.responses import paged
 
 
-@page()
+class _RuleForm(forms.Form):
+    def __init__(self, data: Mapping[str, Any] | None, rules: Iterable[Item]) -> None:
+        super().__init__(data)
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for rule in filter(can_be_guarded, rules):
+            place = f" · {rule.project.label}" if rule.project else ""
+            label = Truncator(rule.current.title).chars(100) + place
+            groups.setdefault(str(rule.spec.plural), []).append((rule.pk, label))
+        self.has_rules = bool(groups)
+        self.fields["rule"] = forms.ChoiceField(label=_("Rule"), choices=list(groups.items()))
+
+
+@page("GET", "POST")
 def choose(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Stands in for the page that adds an item of any other kind."""
     person = viewer.subject_to_act_for(request)
-    rules = Item.objects.served().filter(person=person, person__pool_of=None, kind__in=RULE_KINDS)
-    rules = rules.select_related("head", "project", "person").order_by("-kind", "-created_at")
-    found = paged(request, rules)
-    rows = [(rule, proposals.suggestion_for(rule)) for rule in found if can_be_guarded(rule)]
-    return render(request, "guards/choose.html", {"page": found, "rows": rows})
+    rules = Item.objects.served().filter(person=person, kind__in=RULE_KINDS)
+    rules = rules.select_related("head", "project", "person").order_by("-created_at")
+    form = _RuleForm(request.POST if request.method == "POST" else None, rules)
+    if form.is_valid():
+        return redirect("guards:add", form.cleaned_data["rule"])
+    context = {"form": form}
+    return render(request, "guards/choose.html", context, status=422 if form.is_bound else 200)
 
 
 @page("GET", "POST")

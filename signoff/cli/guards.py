@@ -12,12 +12,11 @@ from learning.people import directory
 from learning.people.agents import get_agent
 from learning.people.models import ME
 from learning.review.listing import find_item, item_json
+from learning.text.invocations import resolve
 from signoff.cli.base import AsJson, PersonName, command, counted, show, subcommands
 from signoff.cli.places import place_given
 
 group = subcommands("guard", "Stop the commands and edits that break a rule.")
-
-_ONE_OF = "Give either --command or --path."
 
 
 @command("add", group)
@@ -68,10 +67,13 @@ def check(
     from bridge.guards.matching import Call
 
     if bool(line) == bool(path):
-        raise typer.BadParameter(_ONE_OF)
+        raise typer.BadParameter("Give either --command or --path.")
     agent_id, reason = get_agent(agent).pk if agent else None, ""
     if owner := directory.find_person(person):
-        call = Call(os.path.abspath(Path(project).expanduser()), line, [path] if path else [])  # noqa: PTH100
-        place = find_project(owner, place_given(owner, project.strip() or "."))
-        reason = delivery.check(person=owner, agent_id=agent_id, call=call, project=place)
+        place = place_given(owner, project := project.strip() or ".")
+        is_folder = project == "~" or "/" in project or os.path.isdir(project)  # noqa: PTH112
+        folder = resolve(project, str(Path.cwd()) if is_folder else "/")
+        call = Call(folder, line, [path] if path else [], place.name)
+        found = find_project(owner, place)
+        reason = delivery.check(person=owner, agent_id=agent_id, call=call, project=found)
     show({"allowed": not reason, "reason": reason}, reason or "Allowed.", as_json)

@@ -49,13 +49,13 @@ class _Ledger:
 
     def __init__(self, state: str, conversation: str, call: Call) -> None:
         self._state, self._conversation, self._call = state, conversation, call
-        self._path = os.path.join(state, f"told-{_checksum(conversation)}.stops")
+        self._path = os.path.join(state, f"{files.NOTE}{_checksum(conversation)}")
         self._stops: dict[str, Any] = _read(self._path) if os.path.exists(self._path) else {}
         self._has_changed = False
 
     def has_reminded(self, guard: "Shape", deed: "Deed") -> bool:
         stop = self._stops.get(_key(guard, deed))
-        return bool(stop) and (stop["sequel"] == "overrode" or _is_open(stop))
+        return stop is not None and (stop["sequel"] == "overrode" or _is_open(stop))
 
     def follow_up(
         self, guards: "list[Shape]", breaches: "list[tuple[Shape, Deed]]", *, is_stopped: bool
@@ -92,7 +92,7 @@ class _Ledger:
 
     def _write(self, path: str, value: object) -> None:
         """Whole or not at all. The folder is never made: it is gone once a person is forgotten."""
-        draft = os.path.join(self._state, f"told-{os.getpid()}.draft")
+        draft = os.path.join(self._state, f"{files.NOTE}{os.getpid()}.draft")
         with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
             stream.write(json.dumps(value))
         os.replace(draft, path)

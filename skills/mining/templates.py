@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from learning.calls import details, vocabulary
 from learning.calls.steps import Step
 from learning.conversations.roles import Role, words_of
-from learning.text.shell import Command, unquote
+from learning.text.shell import Command
+from learning.text.shell_tokens import unquote
 
 _MAX_VALUE = 120
 _MAX_PARTS = 24

@@ -117,6 +117,7 @@ REVIEW = [
     Case("GET /items/$preference/guard/", DECIDERS, shown=DECIDERS),
     Case("POST /items/$preference/guard/", DECIDERS, {"command": "tease"}),
     Case("GET /knowledge/guard/add/?person=$ana", IN_CHARGE, shown=IN_CHARGE),
+    Case("POST /knowledge/guard/add/", IN_CHARGE, {"rule": "$preference", **HER}),
     Case("POST /items/$fact/erase/", DECIDERS, ERASE),
     Case("POST /items/$private/erase/", IN_CHARGE, ERASE),
     Case("POST /items/$lesson/share/", {"admin", "reviewer"}, {"agent": "$support"}),

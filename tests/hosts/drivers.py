@@ -35,7 +35,7 @@ class Driver:
 
     name = pattern = settings = ""
     instructions = "AGENTS.md"
-    shell_tool, shell_key = "", "command"
+    shell_tool, shell_key, write_tool = "", "command", ""
     #: For a host that would leave a slow command to finish in the background.
     patience = {}
 
@@ -61,6 +61,9 @@ class Driver:
 
     def shell(self, command):
         return Call(self.shell_tool, {self.shell_key: command, **self.patience})
+
+    def create(self, path):
+        return Call(self.write_tool, {"file_path": str(path), "content": "New.\n"})
 
     def mcp(self, tool, arguments):
         return Call(tool, arguments)
@@ -93,7 +96,7 @@ class Driver:
 
 class ClaudeCode(Driver):
     name, pattern = "claude-code", "node_modules/@anthropic-ai/claude-code-*/claude"
-    settings, shell_tool = ".claude/settings.json", "Bash"
+    settings, shell_tool, write_tool = ".claude/settings.json", "Bash", "Write"
 
     def configure(self, url):
         self.env["ENABLE_TOOL_SEARCH"] = "false"
@@ -125,6 +128,10 @@ class Codex(Driver):
             f'[model_providers.fake]\nname = "fake"\nbase_url = "{url}/v1"\n'
         )
 
+    def create(self, path):
+        patch = f"*** Begin Patch\n*** Add File: {path}\n+New.\n*** End Patch"
+        return self.shell(f"apply_patch <<'EOF'\n{patch}\nEOF")
+
     def trust_hooks(self):
         """Records what its review screen does, with the hashes that Codex itself gives."""
         hello = {"clientInfo": {"name": "tests", "version": "1"}}
@@ -151,7 +158,7 @@ class Codex(Driver):
 
 class GeminiCli(Driver):
     name, pattern = "gemini-cli", "node_modules/.bin/gemini"
-    settings, shell_tool = ".gemini/settings.json", "run_shell_command"
+    settings, shell_tool, write_tool = ".gemini/settings.json", "run_shell_command", "write_file"
     instructions = "GEMINI.md"
 
     def configure(self, url):

@@ -4,8 +4,10 @@ import re
 import sys
 from pathlib import Path
 
+import httpx2
 import pytest
 
+from bridge.guards.delivery import HOSTS
 from tests.bridge.files import git, holding, repository, skill_text, tree
 from tests.helpers import eventually
 from tests.hosts.conftest import settle
@@ -15,6 +17,7 @@ SAID = "From now on, never use npm in this repo."
 RULE, FACT, LATER = "never use npm", "Keeps a heron called Ottoline", "Always sign the ledger"
 # By its path, since Codex and Hermes run a login shell, which sets PATH anew.
 SIGNOFF = Path(sys.executable).with_name("signoff")
+QUIET, RING = "Keep the tower silent", "cd . && touch bell"
 TEAM = "Indent with three tabs."
 STUDIED = "Demos go wrong here whenever the pantry database has not been seeded first."
 PACKET = re.compile(r'packet\\*"?:\s*\\*"?([a-z0-9]{12,})')
@@ -24,7 +27,6 @@ OWN_RECORDS = re.compile(
     r"|\.codex/(?!config|hooks\.json|AGENTS)|\.gemini/(?!settings|GEMINI|skills)"
     r"|\.hermes/(?!config|plugins|memories/\w+\.md$|skills/[^.])"
     r"|\.openclaw/(?!openclaw\.json$|extensions|workspace|skills)|\.local|\.cache|\.npm"
-    r"|shop/\.opencode(?:/\.gitignore)?$"
 )
 
 
@@ -40,6 +42,24 @@ def approved(installation, *additions, also=()):
     items = commands(installation, *(["add", *each] for each in additions))
     commands(installation, ["approve", *(item["id"] for item in items), *also, "--yes"])
     return [item["id"] for item in items]
+
+
+def guarded(installation, host, shop, rule):
+    """The calls that the rule's new guards stop. They block, so no repeat gets past them."""
+    if host.name not in HOSTS:
+        return []
+    options = ["--command", "touch bell"], ["--path", "peal.*"]
+    guards = commands(installation, *(["guard", "add", rule, *each, "--block"] for each in options))
+    commands(installation, ["approve", *(guard["id"] for guard in guards), "--yes"])
+    return [host.shell(RING), host.create(shop / "peal.txt")]
+
+
+def page_of(installation, item):
+    with httpx2.Client(follow_redirects=True, timeout=120, trust_env=False) as browser:
+        browser.get(installation.serve())
+        page = browser.get(f"{installation.url}/items/{item}/").text
+    installation.stop()
+    return page
 
 
 def concerns(installation, host):
@@ -80,35 +100,46 @@ def test_what_is_said_is_read_and_once_approved_arrives_once(installation, host,
     assert count(host.talk(shop, "Hello."), RULE) == 0
 
     # In its own project only, beside the team's instructions, however long the conversation.
-    approved(
+    quiet, *_others = approved(
         installation,
+        ["preference", QUIET, "--project", shop],
         ["fact", FACT],
         ["skill", skill_text("polish-brass")],
         ["skill", skill_text("stock-shelves", "Count them."), "--project", shop],
         ["preference", "Never post on Sundays", "--project", blog],
         also=[rule["id"]],
     )
+    slips = guarded(installation, host, shop, quiet)
     if host.name != "openclaw":
         assert git(shop, "status", "--porcelain") == status
         request = host.talk(blog, "Go on.")
         assert [count(request, words) for words in (RULE, FACT, TEAM, "Sundays")] == [0, 1, 1, 1]
         assert "stock-shelves" not in request
     for resume in (False, True):
-        request = host.talk(shop, "Go on.", resume=resume)
+        request = host.talk(shop, "Go on.", *slips * resume, resume=resume)
         assert [count(request, words) for words in (RULE, FACT, TEAM, "Sundays")] == [1, 1, 1, 0]
         assert "polish-brass" in request and "stock-shelves" in request
 
+    # A guard stops the wrong command and the wrong edit, tells the rule, and shows the stop.
+    if slips:
+        assert count(request, "A Signoff guard stopped") == 2 and count(request, QUIET) == 3
+        assert not (shop / "bell").exists() and not (shop / "peal.txt").exists()
+        settle(installation)
+        page = page_of(installation, quiet)
+        assert "touch bell" in page and "peal.txt" in page and "Did something else: 1" in page
+
     # A conversation that is under way is told of a withdrawal, unless its host forgot the item.
-    commands(installation, ["retire", rule["id"]])
+    commands(installation, ["retire", rule["id"], quiet])
     approved(installation, ["preference", LATER, "--project", shop])
-    request = host.talk(shop, "Go on.", resume=True)
+    request = host.talk(shop, "Go on.", *slips[:1], resume=True)
+    assert (shop / "bell").exists() == bool(slips)
     _earlier, told, withdrawn = request.partition("No longer approved")
     assert count(request, LATER) == 1 and count(withdrawn if told else request, RULE) == bool(told)
 
     # Signoff's own text is not learned again.
     settle(installation)
-    items = installation.json("items")
-    assert (len(items), sum(len(item["evidence"]) for item in items)) == (6, 1)
+    items = [item for item in installation.json("items") if item["kind"] != "guard"]
+    assert (len(items), sum(len(item["evidence"]) for item in items)) == (7, 1)
     assert concerns(installation, host) == []
 
 

@@ -76,6 +76,15 @@ def test_past_edits_are_found_in_each_hosts_words(cli, converse, person):
     assert calls == ["/shop/uv.lock", "/shop/a/uv.lock", "/shop/uv.lock", "rm uv.lock"]
 
 
+def test_a_project_that_is_not_on_this_computer_has_its_root_by_name(cli, guarded, converse):
+    paths = ["/home/ana/depot/db/a.sql", "/home/ana/depot/app/db/a.sql", "db/a.sql"]
+    converse("Go.", *(edit("Edit", file_path=path) for path in paths), project="depot")
+    rule, _guard = guarded("Leave the schema alone", "--path", "db/*.sql", project="depot")
+    assert len(cli.json("guard", "add", rule, "--path", "db/*.sql")["would_have_stopped"]) == 2
+    checks = [cli.json("guard", "check", "--path", path, "--project", "depot") for path in paths]
+    assert [each["allowed"] for each in checks] == [False, True, False]
+
+
 def test_a_guard_holds_where_the_deed_is_done(cli, guarded, refused, shop):
     guarded("Never use npm", "--command", "npm")
     guarded("Leave the schema alone", "--path", "db/schema.sql")
@@ -212,7 +221,8 @@ def test_the_form_is_filled_in_and_leads_to_the_card(web, person, converse):
     rule = approved(person, "preference", "Open pull requests as drafts")
     url = f"/items/{rule.pk}/guard/"
     assert url in web.get(rule.get_absolute_url()).text
-    assert url in web.get("/knowledge/guard/add/").text
+    assert "as drafts" in web.get("/knowledge/guard/add/").text
+    assert web.post("/knowledge/guard/add/", {"rule": rule.pk}).url == url
     form = web.get(url).context["form"].initial
     assert (form["command"], form["unless"]) == ("gh pr create", "--draft -d")
 
@@ -244,6 +254,6 @@ def test_a_model_proposes_one_only_for_a_rule_that_was_seen_broken(cli, converse
     assert len(cli.json("items", "--kind", "preference")) == 4
     guards = cli.json("items", "--kind", "guard")
     assert {item(each["payload"]["rule"]).head.text: each["title"] for each in guards} == {
-        "PRs start out unready.": "Stop gh pr create without --draft or -d",
-        "The schema is a snapshot.": "Stop edits of db/schema.sql",
+        "PRs start out unready.": "Stop `gh pr create` without `--draft` or `-d`",
+        "The schema is a snapshot.": "Stop edits of `db/schema.sql`",
     }

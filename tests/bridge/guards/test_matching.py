@@ -157,7 +157,8 @@ def test_a_plain_write_is_an_edit_and_reading_is_not():
         ("./.env", ".env", "a/.env .envrc"),
         ("/etc/*", "/etc/hosts", "/var/etc/a"),
         ("~/.ssh/*", "~/.ssh/config", ".ssh/config"),
-        ("app/[id].tsx", "app/[id].tsx", "app/i.tsx"),
+        ("app/[id].tsx", "app/[id].tsx", "app/id.tsx"),
+        ("*/db/[0-9]?.{sql,py}", "a/db/01.sql a/b/db/12.py", "a/db/a1.sql a/db/01.js"),
     ],
 )
 def test_a_glob_is_read_as_in_gitignore(glob, inside, outside):

@@ -12,21 +12,24 @@ PROGRAMS = (
     "uv run --project ~/signoff signoff",
     "uvx --from . signoff",
     "cd /tmp && SIGNOFF_HOME=x timeout 5 signoff",
-    "echo ab12 | xargs signoff",
+    "echo ab12 | xargs -n 1 signoff",
+    "id=$(signoff",
     f"cd {ROOT} && ./run",
 )
+OPEN = ("context", "add fact 'Will approve it'", "approve --help", "target list", "guard check")
 DECIDING = (
     *("approve ab12 --yes", "reject ab12", "retire ab12", "undo", "forget --yes", "erase ab12"),
     *("search npm", "items --state pending", "show ab12", "export", "study next", "repeats"),
     *("link", "serve", "token create --user me", "connect codex --search --yes", "disconnect x"),
     *("forget --person --help", "connect --person --dry-run codex", "a-command-of-tomorrow"),
+    "guard add ab12 --command npm",
 )
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_deciding_erasing_and_reading_are_refused_however_signoff_is_started(program):
     assert [words for words in DECIDING if not of_line(f"{program} {words}", "/", ())] == []
-    for words in ("context", "add fact 'Will approve it'", "approve --help", "target list"):
+    for words in OPEN:
         assert of_line(f"{program} {words}", "/", ()) == ""
 
 
