@@ -70,8 +70,8 @@ def _items(person: Person) -> list[Followed]:
     items = items_of(person.pk)
     with transaction.atomic():
         lock(person.pk)
-        for item in items.filter(rule=None):
-            rule_of(item)
+        for unfollowed in items.filter(rule=None):
+            rule_of(unfollowed)
     pieces = defaultdict[str, list[Piece]](list)
     for piece in Evidence.objects.filter(item__in=items).select_related("turn"):
         pieces[piece.item_id].append(piece)

@@ -118,7 +118,7 @@ def similarities(
             down, left = zip(*asked, strict=True)
             across, right = zip(*pairs, strict=True)
             by_words[np.ix_(down, across)] += np.outer(left, right)
-    read = vectors.any(axis=1)
+    read = np.count_nonzero(vectors, axis=1) > 0
     share = np.outer(read[chosen], read) * np.float32(_BY_MEANING)
     mixed: NDArray[np.float32] = share * (vectors[chosen] @ vectors.T) + (1 - share) * by_words
     return mixed

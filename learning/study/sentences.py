@@ -94,13 +94,15 @@ def _split(conversation: Conversation, model: str) -> None:
     typed, prose = conversation.turns.filter(origin=Origin.TYPED).order_by("position"), Prose()
     bodies = {row.pk: row.body["text"] for row in typed}
     spans = [
-        [pk, *span, span.of(text)]
+        (pk, *span, span.of(text))
         for pk, text in bodies.items()
         for span in clusters.requests_in(without_served(text), prose)
     ]
     # A conversation that has only grown keeps the vectors that it had.
     earlier = Sentences.objects.filter(conversation=conversation, model=model).first()
-    earlier = earlier if earlier and earlier.spans == spans[: len(earlier.spans)] else None
+    earlier = (
+        earlier if earlier and [*map(tuple, earlier.spans)] == spans[: len(earlier.spans)] else None
+    )
     new = [text for *_place, text in spans[len(earlier.spans) if earlier else 0 :]]
     vectors = (earlier.vectors if earlier else b"") + vectors_of(new, model)
     with transaction.atomic():
