@@ -91,11 +91,15 @@ def read(yes: Yes = False) -> None:
 @command("prompts", group)
 def list_prompts(name: Annotated[str, typer.Argument(help="Print this prompt.")] = "") -> None:
     """List the prompts and the files that would replace them, or print Signoff's own."""
+    name = name.removesuffix(".txt")
+    if name in ("distil", "write_skill", "find_rules"):
+        note(f"The prompt “{name}” is now part of “study”, which follows.")
+        name = "study"
     if not name:
         for prompt in prompts.DECLARED.values():
             state = "replaced by" if prompt.override.exists() else "to replace it, write"
             show(None, f"{prompt.name}: {state} {prompt.override}", False)
-    elif found := prompts.DECLARED.get(name.removesuffix(".txt")):
+    elif found := prompts.DECLARED.get(name):
         show(None, found.path.read_text(encoding="utf-8").strip(), False)
     else:
         fail(f"There is no prompt named “{name}”. They are: {', '.join(prompts.DECLARED)}.")

@@ -94,3 +94,4 @@ def test_the_command_line_tests_the_model_and_prints_prompts(cli, llm):
     assert cli.json("llm", "test")["model"] == "test-model"
     assert "study:" in cli("llm", "prompts").stdout
     assert "careful colleague" in cli("llm", "prompts", "study").stdout
+    assert "careful colleague" in cli("llm", "prompts", "distil").stdout
