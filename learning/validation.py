@@ -55,8 +55,8 @@ def _sentence(cause: ErrorDetails, labels: Mapping[str, object]) -> str:
         )
     # Text that went through a validator first is measured like a list.
     is_long_text = cause["type"] == "too_long" and isinstance(cause["input"], str)
-    sentence = _SENTENCES.get("string_too_long" if is_long_text else cause["type"])
-    sentence = sentence or _("%(field)s can't be used: %(cause)s.")
+    known = _SENTENCES.get("string_too_long" if is_long_text else cause["type"])
+    sentence = known or _("%(field)s can't be used: %(cause)s.")
     return str(sentence) % {**context, "field": field, "cause": cause["msg"]}
 
 

@@ -95,7 +95,7 @@ def latest(index: Index[K], *, limit: int, allowed: NDArray[np.bool_]) -> list[M
         return []
     newest = np.maximum.reduceat(index.times, index.starts)
     rows = rows[np.argsort(-newest[rows], kind="stable")[:limit]]
-    return [_match(index, row, 0, 0) for row in rows]
+    return [_match(index, row, 0, 0) for row in rows.tolist()]
 
 
 def _match(index: Index[K], row: int, place: int, score: float) -> Match[K]:

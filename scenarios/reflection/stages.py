@@ -149,7 +149,7 @@ def _ask_person(decision: RoleDecision, cause: str) -> RoleDecision:
 
 
 def _propose(decision: RoleDecision, lesson: str, domain: str, actor: Actor) -> Item | None:
-    with plain_errors():
+    with plain_errors({"text": _("Lesson")}):
         rule = Methodology(text=lesson, domain=domain[:64], role=decision.role)
     draft = proposing.Draft(
         kind="methodology",

@@ -215,6 +215,16 @@ def test_what_was_typed_outlives_the_sign_in(site, browser_page):
     expect(adding.locator("h1")).to_have_text("Soak the beans first.")
 
 
+def test_what_was_typed_outlives_a_server_that_is_away(visit, browser_page):
+    page = visit("/knowledge/lesson/add/", "forms", page=browser_page.context.new_page())
+    page.route("**/add/*", lambda route: route.abort(), times=1)
+    page.get_by_label("Lesson:").fill("Rinse the rice first.")
+    press(page, "Add for review")
+    expect(page.locator("#notices")).to_contain_text("The server did not answer")
+    press(page, "Add for review")
+    expect(page.locator("h1")).to_have_text("Rinse the rice first.")
+
+
 def test_a_refused_correction_stays_in_the_portal(site, browser_page):
     page = browser_page
     page.goto(site.json("link", "--person", "portal")["link"])

@@ -96,6 +96,25 @@ def test_today_is_short_and_arrivals_do_not_reorder_it(web, person, monkeypatch)
     assert listed(web.post("/", {"action": "more"})) == [second.pk, strong.pk, weak.pk]
 
 
+def test_a_filter_narrows_today_and_later_and_moves_nothing_between_them(web, person, monkeypatch):
+    monkeypatch.setenv("SIGNOFF_TODAY_SIZE", "2")
+    first, second, third = several(person, 3)
+    fact = pending(person, "fact", "Is a nurse")
+    for _visit in range(2):
+        assert listed(web.get("/?view=later&kind=preference")) == [third.pk]
+        assert listed(web.get("/?view=today&kind=preference")) == [first.pk, second.pk]
+        assert listed(web.get("/?view=today&kind=fact")) == []
+        assert listed(web.get("/?kind=fact")) == [fact.pk]
+    assert listed(web.post("/?view=today&kind=fact", {"action": "more"})) == [fact.pk]
+    assert listed(web.get("/?view=later")) == [third.pk]
+
+
+def test_a_part_of_a_page_is_never_answered_with_the_sign_in_page(client, db):
+    response = client.get("/jobs/", headers=HTMX)
+    assert (response.status_code, response["HX-Retarget"]) == (403, "#notices")
+    assert client.get("/jobs/").status_code == 302
+
+
 def test_undo_names_an_item_that_has_changed_since(web, person):
     rice, beans = several(person, 2)
     web.post("/", {"action": "bulk-reject", "seen": [f"{rice.pk}:1", f"{beans.pk}:1"]})
