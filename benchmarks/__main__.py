@@ -18,6 +18,7 @@ USUAL = {
     "mcp_start": [],
     "study": ["{data}/histories"],
     "followup": ["{data}/histories"],
+    "guards": ["{data}/histories"],
     "storing": CODING,
     "scaling": [],
     "trust": [],
