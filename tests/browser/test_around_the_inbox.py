@@ -114,8 +114,12 @@ def test_one_choice_holds_on_every_page_and_an_older_tab_keeps_its_own(page, per
     older = page.context.new_page()
     older.goto(page.url.partition("?")[0] + "knowledge/lesson/add/")
 
+    wide = page.viewport_size
+    page.set_viewport_size(PHONE)
     page.locator(".whose summary").click()
+    expect(page.get_by_role("link", name="The demo")).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="The demo").click()
+    page.set_viewport_size(wide)
     expect(page.locator(".rows b")).to_have_text(["Invented waits"])
     page.get_by_text("More", exact=True).click()
     page.get_by_role("link", name="Playground").click()
