@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -122,6 +123,11 @@ def _encoder(model: str) -> _Encoder:
 
 
 def _load(model: str) -> _Encoder:
+    if find_spec("onnxruntime") is None:
+        raise EmbeddingUnavailableError(
+            "The embedding runtime, onnxruntime, is not installed: it is not built for every "
+            "system. Without it, texts are compared by their words and not by their meaning."
+        )
     tokenizer, weights = locate(model)
     try:
         return _Encoder(tokenizer, weights)

@@ -78,3 +78,10 @@ def test_a_damaged_model_says_where_it_is(tmp_path):
     (tmp_path / "model.onnx").write_text("cut off")
     with pytest.raises(EmbeddingUnavailableError, match="can't be run"):
         embed(["Hello."], model=str(tmp_path))
+
+
+def test_without_the_runtime_nothing_is_downloaded_and_the_loss_is_named(monkeypatch):
+    monkeypatch.setattr(embeddings, "find_spec", lambda name: None)
+    monkeypatch.setattr(embeddings, "locate", None)
+    with pytest.raises(embeddings.EmbeddingUnavailableError, match="compared by their words"):
+        embeddings.embed(["Hello"], model="any/other")
