@@ -41,7 +41,7 @@ def conversation(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     pages = Paginator(found.turns.order_by("position"), TURNS_ON_A_PAGE)
     wanted = request.GET.get("turn", "")
     asked = found.turns.filter(pk=wanted).first() if wanted.isalnum() else None
-    number = request.GET.get("page") or (asked and asked.position // TURNS_ON_A_PAGE + 1)
+    number = request.GET.get("page") or (asked.position // TURNS_ON_A_PAGE + 1 if asked else 1)
     listed = pages.get_page(number)
     going = Going.of(viewer, resting_on(found)) if viewer.can_write else None
     context = {

@@ -2,12 +2,13 @@
 
 import django.db.models.deletion
 from django.db import migrations, models
+from django.db.migrations.state import StateApps
 
 import learning.ids
 from learning.people.fields import Ciphertext
 
 
-def ask_to_tell_apart(apps, schema_editor):
+def ask_to_tell_apart(apps: StateApps, schema_editor: object) -> None:
     """Projects' names are sealed, so a job does it."""
     if apps.get_model("people", "Project").objects.exists():
         name = "projects.tell_apart"
