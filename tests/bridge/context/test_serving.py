@@ -17,7 +17,7 @@ from learning.review.states import State
 from learning.text.embeddings import EmbeddingUnavailableError
 from profiles.tags.tagging import set_tags
 from tests.bridge.asking import ask, drafted, headings, in_project, made, retire, skill
-from tests.helpers import approve, approved, pending, reply
+from tests.helpers import approve, approved, pending, reply, shell
 
 
 @pytest.fixture
@@ -208,7 +208,7 @@ def test_what_was_served_is_recorded_and_gets_the_conversations_outcome(
     named = skill(person, "tidy-imports", "Sort and prune Python imports.")
     ask(person, agent=agent, conversation="c1")
     ask(person, "Publish the package", agent, conversation="c1")
-    converse("Publish the package", reply("Done."), id="c1", succeeded=True)
+    converse("Publish the package", shell("make dist"), reply("Done."), id="c1", succeeded=True)
     run_jobs()
     assert (item_json(release)["trust"]["uses"], item_json(named)["trust"]["uses"]) == (1, 0)
     assert Serving.objects.get(item=release).recipient == f"agent:{agent.pk}"
