@@ -10,6 +10,7 @@ from django.core.signals import request_finished, request_started
 from django.utils import translation
 from playwright.sync_api import expect
 
+from bridge.targets.models import Target
 from learning.audit.actors import CLI
 from learning.conversations.models import Conversation
 from learning.jobs import runner
@@ -17,8 +18,10 @@ from learning.jobs.models import Job
 from learning.llm.endpoint import Endpoint
 from learning.llm.faults import explained
 from learning.people import directory, erasure
-from learning.people.models import Project
+from learning.people.agents import ensure_agent
+from learning.people.models import Person, Project
 from learning.review.models import Scope
+from tests.browser.faults import faults_here
 from tests.helpers import approved, eventually, pending, reply
 
 pytestmark = pytest.mark.only_on("sqlite")
@@ -83,6 +86,7 @@ def test_an_import_shows_reading_then_learning_then_its_own_proposals(page, pers
     expect(result).not_to_contain_text("Nothing")
     run_jobs()
     expect(result).to_contain_text("1 proposal waits for you")
+    assert faults_here(page) == []
     result.get_by_role("link", name="Review what was learned").click()
     expect(page.locator(".rows b")).to_have_text(["Lives in Lisbon"])
 
@@ -135,6 +139,22 @@ def test_one_choice_holds_on_every_page_and_an_older_tab_keeps_its_own(page, per
     assert sorted(page.locator(".rows b").all_inner_texts()) == ["Mine waits", "Seed it first"]
 
 
+def test_the_demo_gets_no_real_target_and_is_removed_with_its_pool(page, person, tmp_path):
+    demo, (agent, _new) = directory.ensure_person("demo"), ensure_agent(name="demo", actor=CLI)
+    approved(demo, "fact", "Is invented")
+    pending(directory.pool_of(agent), "lesson", "Invent more.")
+    real = tmp_path / "AGENTS.md"
+    page.visit(f"/agents/targets/new/?person={demo.pk}&type=markdown&location={real}")
+    expect(page.locator("main")).to_contain_text("The demo is invented")
+    assert not Target.objects.exists()
+
+    page.visit("/")
+    page.locator(".whose summary").click()
+    page.get_by_role("button", name="Remove the demo").click()
+    expect(page.get_by_text("The demo is removed.")).to_be_visible()
+    assert list(Person.objects.all()) == [person]
+
+
 def test_a_person_alone_sees_a_short_menu_and_the_rest_after_one_click(page, person):
     page.visit("/")
     links = page.get_by_role("navigation", name="Main").locator(".links").get_by_role("link")
@@ -161,6 +181,7 @@ def test_projects_with_one_name_are_told_apart_and_compared_before_a_merge(page,
     places = ["git.example/mirror/git-sync", "git.example/kube/git-sync"]
     expect(page.locator("td small")).to_have_text(places)
     assert Project.objects.count() == 3
+    assert faults_here(page) == []
     page.get_by_role("button", name="Merge").click()
     expect(page.locator("td.main a")).to_have_text(["git-sync (acme)", "git-sync (kube)"])
 
@@ -216,6 +237,7 @@ def test_notes_errors_and_receipts_are_in_the_readers_language(page, person):
     page.visit(f"/my-data/receipts/{receipt.pk}/")
     expect(page.locator("main")).to_contain_text("The original transcript files")
     assert not re.search("[一-鿿]", page.locator("main").inner_text())
+    assert faults_here(page) == []
     page.context.set_extra_http_headers({"Accept-Language": "zh-CN"})
     page.visit("/jobs/")
     expect(page.locator("main")).to_contain_text("llm.example 不接受该密钥")
