@@ -105,10 +105,10 @@ def standings(
     return helped[:LISTED], loose[:LISTED]
 
 
-def ignored_lines(mentions: QuerySet[Mention]) -> list[tuple[Rule, int]]:
+def ignored_lines(among: QuerySet[Rule]) -> list[tuple[Rule, int]]:
     """Lines of instruction files, each with the conversations in which it came up all the same."""
     counts = (
-        mentions.filter(rule__item=None, wrong=False)
+        Mention.objects.filter(rule__in=among.filter(item=None), wrong=False)
         .values_list("rule")
         .annotate(said=Count("conversation", distinct=True))
         .filter(said__gte=conf.NOT_STICKING_CONVERSATIONS())

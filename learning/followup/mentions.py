@@ -15,7 +15,7 @@ from learning.followup.rules import Followed, Piece
 from learning.people.directory import lock
 from learning.people.models import Person
 from learning.review import audited
-from learning.review.models import Change, Cursor
+from learning.review.models import Change, Cursor, Evidence
 from learning.study import sentences
 from learning.study.likeness import Likeness
 from learning.study.models import Sentences
@@ -33,13 +33,13 @@ BY_MODEL = "followup.model"
 def update(person: Person, followed: Sequence[Followed]) -> None:
     said, vectors = sentences.latest(Sentences.objects.filter(person=person))
     conversations = Conversation.objects.filter(person=person)
-    places = conversations.only("project", "updated_at", "person").in_bulk()
+    places = conversations.only("project", "started_at", "updated_at", "person").in_bulk()
     stored = {
         (one.rule_id, one.turn_id): one
         for one in Mention.objects.filter(person=person).defer("error")
     }
     wrong = [one for one in stored.values() if one.wrong]
-    wanted = {(one.rule_id, one.turn_id): one for one in _cited(person, followed)}
+    wanted = {(one.rule_id, one.turn_id): one for one in _cited(person, followed, places)}
     doubtful = set()
     for one, is_plain in (
         *_matched(followed, said, vectors, wrong, places),
@@ -74,19 +74,39 @@ def update(person: Person, followed: Sequence[Followed]) -> None:
     _store(person, wanted, stored, gone, turns)
 
 
-def _cited(person: Person, followed: Sequence[Followed]) -> Iterator[Mention]:
+def _cited(
+    person: Person, followed: Sequence[Followed], places: dict[str, Conversation]
+) -> Iterator[Mention]:
     """A call that worked shows how a thing is done, and not that anyone had to say it."""
     merges = Change.objects.filter(person=person, decision__action=audited.MERGED.name)
     merged = {pk for added in merges.values_list("evidence_added", flat=True) for pk in added}
     for one in followed:
+        later = _read_later(one, places) - merged
         for piece in one.pieces:
             has_failed = piece.turn.status == CallStatus.FAILED
             if has_failed or piece.turn.origin == Origin.TYPED:
                 mention = _mention(one.rule, piece.conversation_id, piece.turn_id, piece)
                 mention.error = recurrences.line_of(piece.turn) if has_failed else ""
-                cited_at = getattr(piece, "created_at", one.rule.since)
-                mention.again = cited_at > one.rule.since and piece.pk not in merged
+                mention.again = piece.pk in later
                 yield mention
+
+
+def _read_later(one: Followed, places: dict[str, Conversation]) -> set[str]:
+    """The evidence that was read after the approval. A quote is cited wherever it stands, so some
+    that was cited since is from the very history that led to the rule."""
+    since = one.rule.since
+    cited = [
+        (piece, places[piece.conversation_id])
+        for piece in one.pieces
+        if isinstance(piece, Evidence) and piece.conversation_id in places
+    ]
+    known = [place.started_at for piece, place in cited if piece.created_at <= since]
+    return {
+        piece.pk
+        for piece, place in cited
+        if piece.created_at > since
+        if place.updated_at > since or all(place.started_at > at for at in known)
+    }
 
 
 def _matched(

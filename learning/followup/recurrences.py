@@ -9,6 +9,7 @@ from learning.conversations.models import StoredTurn
 from learning.conversations.transcript import CallStatus
 from learning.followup.rules import Followed
 from learning.search.terms import terms
+from learning.study import unread
 from learning.study.failures import errors_in
 
 _LATEST_FAILURES = 1000
@@ -29,7 +30,8 @@ def recurrences(
     ]
     if not watched:
         return
-    failed = StoredTurn.objects.filter(person=person_id, status=CallStatus.FAILED)
+    readable = unread.readable().filter(person=person_id)
+    failed = StoredTurn.objects.filter(conversation__in=readable, status=CallStatus.FAILED)
     latest = failed.select_related("conversation").order_by("-conversation__started_at", "position")
     for row in latest[:_LATEST_FAILURES]:
         turn, project_id = row.value(), row.project_id or row.conversation.project_id

@@ -9,7 +9,7 @@ from learning.accounts.access import Viewer, page
 from learning.conversations.models import Conversation
 from learning.followup import figures as followup
 from learning.followup import jobs
-from learning.followup.models import Mention
+from learning.followup.models import Rule
 from learning.insights import figures
 from learning.insights.chart import chart, columns
 from learning.review.kinds import KINDS
@@ -60,7 +60,7 @@ def _follow_through(request: HttpRequest, viewer: Viewer) -> dict[str, Any]:
         "overall": followup.Week(date.min, typed, again),
         "helped": helped,
         "loose": loose,
-        "lines": followup.ignored_lines(viewer.shown(Mention.objects.all())),
+        "lines": followup.ignored_lines(viewer.shown(Rule.objects.all())),
         "costs": followup.costs(person, items, held) if person else [],
         "is_working": person and jobs.is_working(person.pk),
     }

@@ -2,18 +2,21 @@ import json
 
 import pytest
 
+from learning.accounts.models import Role
 from learning.audit.actors import CLI
 from learning.conversations import removal
 from learning.conversations.models import Conversation
 from learning.conversations.transcript import CallStatus
 from learning.followup import jobs, sticking
 from learning.followup.models import Mention, Rule
+from learning.people.agents import ensure_agent
 from learning.people.models import Agent
 from learning.review import erasing
+from learning.review.models import Item
 from learning.study import instructions
 from learning.study.models import InstructionFile
 from learning.text import embeddings
-from tests.helpers import approved, shell
+from tests.helpers import approve, approved, shell
 
 AGAIN = "Please open the pull request as a draft."
 OTHER = "Rename the cart module to basket."
@@ -89,6 +92,26 @@ def test_a_model_finds_a_correction_and_overrules_a_loose_match(
     assert said_again(rule) == [(corrected, correction), (plain, AGAIN)]
 
 
+def test_a_quote_that_also_stands_in_the_earlier_history_is_not_said_again_there(
+    cli, tmp_path, say, said_again
+):
+    say("not ready yet", "keep it a draft", ago=9)
+    note = {"kind": "preference", "text": "Open pull requests as drafts.", "stated": True}
+    answer(cli, tmp_path, {**note, "quotes": ["keep it a draft"]})
+    rule = approve(Item.objects.get())
+    (again,) = say("not ready yet", ago=2)
+    answer(cli, tmp_path, {**note, "quotes": ["not ready yet"]})
+    assert rule.evidence.count() == 3
+    assert said_again(rule) == [(again, "not ready yet")]
+
+
+def test_an_agent_that_does_not_learn_is_not_read(person, say, said_again):
+    lesson = approved(person, "lesson", "On “command not found: python”, run python3.")
+    quiet = ensure_agent(name="quiet", actor=CLI)[0]
+    say([OTHER, shell("python a.py", "command not found: python", CallStatus.FAILED)], agent=quiet)
+    assert said_again(lesson) == []
+
+
 def test_a_wrong_match_stays_out_and_takes_its_like_along(rule, say, said_again):
     say("Which pull requests are open?")
     sticking.mark(mention=Mention.objects.get(), wrong=True, actor=CLI)
@@ -114,6 +137,15 @@ def test_a_line_of_the_instructions_is_followed_until_it_is_taken_away(told, say
     instructions.remove(file=InstructionFile.objects.get(), actor=CLI)
     run_jobs()
     assert not Rule.objects.exists()
+
+
+def test_an_agents_reviewer_is_not_shown_the_persons_instructions(
+    person, agent, told, say, run_jobs, sign_in
+):
+    jobs.read.enqueue(person.pk, settle=1)
+    say(AGAIN, AGAIN)
+    assert Mention.objects.count() == 2
+    assert "Always open" not in sign_in("rita", Role.REVIEWER, [agent]).get("/insights/").text
 
 
 def test_a_models_quotes_go_to_the_line_that_it_means(cli, tmp_path, person, told, say, run_jobs):
