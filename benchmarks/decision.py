@@ -23,13 +23,14 @@ def fill(count: int) -> None:
     """Preferences with a quote each, as the extractor would propose them."""
     from django.db import transaction
 
-    from learning.audit.actors import CLI
-    from learning.conversations.storing import store
-    from learning.conversations.transcript import Origin, Transcript, Turn
-    from learning.people.agents import ensure_agent
-    from learning.people.directory import ensure_person
-    from learning.review import proposing, relations
-    from learning.review.citing import Citation
+    from conversations.store import store
+    from conversations.transcript import Origin, Transcript, Turn
+    from foundation.audit.actors import CLI
+    from foundation.people.agents import ensure_agent
+    from foundation.people.directory import ensure_person
+    from learning.review import proposals, relations
+    from learning.review.citations import Citation
+    from learning.review.drafts import Draft
     from learning.review.kinds import kind_named
 
     agent, kind = ensure_agent(name="benchmark", actor=CLI)[0], kind_named("preference")
@@ -43,18 +44,18 @@ def fill(count: int) -> None:
             transcript = Transcript(f"c{first}", "signoff", turns)
             conversation = store(transcript=transcript, person=person, agent=agent).conversation
             for turn in conversation.read_turns() if conversation else ():
-                draft = proposing.Draft(
+                draft = Draft(
                     kind=kind.name,
                     payload=kind.parse(turn.text),
                     source="benchmark",
                     citations=[Citation(turn.id)],
                 )
-                proposing.propose(person=person, draft=draft)
+                proposals.propose(person=person, draft=draft)
     finish_jobs()
 
 
 def finish_jobs() -> None:
-    from learning.jobs.batches import batch
+    from foundation.jobs.batches import batch
 
     with batch() as jobs:
         jobs.adopt_orphans()
@@ -110,7 +111,7 @@ def queries() -> int:
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from learning.accounts.links import new_link, owner
+    from foundation.accounts.links import new_link, owner
 
     client: Any = Client(SERVER_NAME="localhost")
     client.get(new_link(owner()))

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.statements import datasets
-from learning.conversations.transcript import Origin
-from learning.text.embeddings import DEFAULT_MODEL, embed
-from profiles.statements.extract import Reader
+from conversations.transcript import Origin
+from foundation.text.embeddings import DEFAULT_MODEL, embed
+from profiles.statements.extract import StatementFinder
 from profiles.statements.values import FactClaim, Statement
 
 
@@ -22,13 +22,15 @@ def label_of(statements: list[Statement]) -> str:
 
 
 def share_with_a_proposal(texts: Sequence[str], use_model: bool, working: bool) -> str:
-    found = sum(bool(Reader(working=working, use_model=use_model).read(text)) for text in texts)
+    found = sum(
+        bool(StatementFinder(working=working, use_model=use_model).read(text)) for text in texts
+    )
     return f"{found / len(texts):.1%}"
 
 
 def proposals(conversations: list[list[str]], use_model: bool) -> Iterator[str]:
     for turns in conversations:
-        reader = Reader(working=True, use_model=use_model)
+        reader = StatementFinder(working=True, use_model=use_model)
         yield from (text[one.start : one.end] for text in turns for one in reader.read(text))
 
 

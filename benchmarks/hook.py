@@ -17,8 +17,8 @@ FACTS = 100
 SEED = f"""
 from signoff.startup import load_django, prepare
 load_django(); prepare()
-from learning.audit.actors import CLI
-from learning.people.directory import ensure_person
+from foundation.audit.actors import CLI
+from foundation.people.directory import ensure_person
 from learning.review import decisions, proposing
 for number in range({FACTS}):
     text = f"Keeps a notebook numbered {{number}}."
@@ -33,11 +33,11 @@ load_django(); prepare()
 from pathlib import Path
 from bridge.guards.kind import Guard
 from bridge.guards.proposals import propose_guard
-from learning.audit.actors import CLI
-from learning.conversations.locations import project_at
-from learning.conversations.projects import ensure_project
-from learning.jobs.batches import batch
-from learning.people.directory import ensure_person
+from foundation.audit.actors import CLI
+from conversations.locations import project_at
+from conversations.projects import ensure_project
+from foundation.jobs.batches import batch
+from foundation.people.directory import ensure_person
 from learning.review import decisions, models, proposing
 me = ensure_person("me")
 scope = models.Scope(project_id=ensure_project(me, project_at(Path.home() / "shop")).pk)

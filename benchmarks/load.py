@@ -65,11 +65,11 @@ def prepare(people: int, env: dict[str, str]) -> tuple[list[str], dict[str, str]
     harness.start_django()
 
     from benchmarks import population
-    from learning.accounts import links, users
-    from learning.audit.actors import CLI
-    from learning.conversations.models import StoredTurn
-    from learning.people.models import Agent, Person
-    from learning.tokens.issuing import create_token
+    from conversations.models import StoredTurn
+    from foundation.accounts import links, users
+    from foundation.audit.actors import CLI
+    from foundation.people.models import Agent, Person
+    from foundation.tokens.actions import create_token
 
     if not Person.objects.exists():
         population.populate(people)

@@ -13,26 +13,27 @@ from django.db import connections, transaction
 from django.db.models import Model
 from django.utils import timezone
 
-from learning.accounts import users
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.storing import conversation_lookup
-from learning.conversations.transcript import Origin, Turn
-from learning.jobs.models import Job, JobState, Queue
-from learning.people import directory, master
-from learning.people.agents import ensure_agent
-from learning.people.models import Agent, Person
-from learning.people.sealing import new_secret
+from conversations.models import Conversation, StoredTurn
+from conversations.store import conversation_lookup
+from conversations.transcript import Origin, Turn
+from features.search.models import IndexVersion, Segment, Synopsis
+from features.search.segments import Keywords, Vectors, texts_to_embed
+from features.search.summary import summarize
+from features.search.versions import model_tag
+from foundation.accounts import users
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.encryption import master
+from foundation.encryption.sealing import new_secret
+from foundation.jobs.models import Job, JobState, Queue
+from foundation.people import directory
+from foundation.people.agents import ensure_agent
+from foundation.people.models import Agent, Person
+from foundation.text.embeddings import embed
 from learning.review.changes import describe
 from learning.review.kinds import kind_named
 from learning.review.models import Evidence, Item, Revision
 from learning.review.states import Attention, State
-from learning.search.models import IndexVersion, Segment, Synopsis
-from learning.search.segments import Keywords, Vectors, texts_to_embed
-from learning.search.summary import summarize
-from learning.search.versions import model_tag
-from learning.text.embeddings import embed
 
 AGENTS, SCRIPTS, PEOPLE_AT_ONCE = 5, 300, 100
 CONVERSATIONS, TURNS = 5, 20

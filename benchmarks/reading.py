@@ -22,8 +22,8 @@ from pathlib import Path
 from random import Random
 from typing import IO, Any
 
-from learning.conversations import formats
-from learning.conversations.transcript import Transcript
+from conversations import formats
+from conversations.transcript import Transcript
 
 MEGABYTE = 1024 * 1024
 MESSAGES = 30

@@ -10,8 +10,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from learning.safety import secrets
-from learning.safety.scan import scan
+from foundation.safety import secrets
+from foundation.safety.scan import scan
 
 BAR = 0.02
 # No rule may be fitted to these. Whoever widens the rules from them has to write a new set.

@@ -17,10 +17,10 @@ from statistics import fmean
 
 import numpy as np
 
-from learning.text import embeddings
+from foundation.text import embeddings
 from scenarios import classifier, requests
 from scenarios.actions import actions
-from scenarios.discovery import intents, naming
+from scenarios.discovery import intents, titles
 from scenarios.similarity import Matrix, vectors_of
 
 OUT_OF_SCOPE = "oos"
@@ -105,11 +105,11 @@ def approve(data: Clinc, proposals: list[Proposal]) -> classifier.Classifier:
     profiles = []
     for number, proposal in enumerate(proposals):
         title, examples = (
-            naming.title(proposal.gists),
-            naming.examples(proposal.gists + proposal.fringe),
+            titles.title(proposal.gists),
+            titles.examples(proposal.gists + proposal.fringe),
         )
         centre = classifier.centre_of(title, examples, data.embed)
-        keywords = naming.keywords(proposal.gists)
+        keywords = titles.keywords(proposal.gists)
         profiles.append(
             classifier.profile(str(number), title, keywords, examples, centre, discovered=True)
         )

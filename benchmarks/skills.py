@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from learning.conversations import formats, locations
-from learning.conversations.transcript import Transcript
+from conversations import formats, locations
+from conversations.transcript import Transcript
 from skills import document
-from skills.mining import procedures, writing
+from skills.mining import procedures, skill_text
 from skills.signals import patterns
 
 SIZES = (1, 4, 16)
@@ -48,7 +48,7 @@ def main() -> None:
         projects[project.name if project else ""].append(transcript)
     for name, own in projects.items():
         for procedure in procedures.find(own):
-            skill = document.parse(writing.write(procedure, name))
+            skill = document.parse(skill_text.write(procedure, name))
             print(f"{name or '-'}\tskill\t{skill.name}: {skill.description}")
         for lesson in patterns.find(own):
             print(f"{name or '-'}\t{lesson.type}\t{lesson.lesson} {lesson.problem}")

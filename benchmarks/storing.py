@@ -22,8 +22,8 @@ def main(folders: list[Path]) -> None:
     bare, ours = [], []
     with harness.scratch():
         harness.start_django()
-        from learning.audit.actors import CLI
-        from learning.conversations.importing import Importer
+        from conversations.importer import Importer
+        from foundation.audit.actors import CLI
 
         for number in range(ROUNDS):
             started = time.perf_counter()

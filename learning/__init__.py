@@ -1,1 +1,5 @@
-"""The engine. It knows no kind of item: kinds register themselves with it."""
+"""The engine: study, review, trust and follow-through. It knows no kind of item."""
+
+from foundation.moved import keep_old_paths
+
+keep_old_paths(__name__)

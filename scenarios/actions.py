@@ -7,7 +7,7 @@ the billing module" than to "review the staged changes", and only the action tel
 import re
 from itertools import takewhile
 
-from scenarios import requests, wording
+from scenarios import request_words, requests
 
 _SYNONYMS = {
     word: family[0]
@@ -37,9 +37,13 @@ _MANNERS = re.compile(
     re.IGNORECASE,
 )
 _LIGHT = frozenset(("do", "make", "give", "write"))
-_DETERMINERS = wording.listed("a an the my our your this that these some all me us another one to")
+_DETERMINERS = request_words.listed(
+    "a an the my our your this that these some all me us another one to"
+)
 _PHRASE_WORDS = 4
-_VAGUE = wording.terms("new simple short full small quick few little bit thing issue problem look")
+_VAGUE = request_words.terms(
+    "new simple short full small quick few little bit thing issue problem look"
+)
 
 
 def manner(asked: str) -> str:
@@ -47,21 +51,21 @@ def manner(asked: str) -> str:
     if found := _MANNERS.search(asked):
         return found.lastgroup or ""
     verb = requests.verb(asked)
-    return _SYNONYMS.get(verb, verb) if wording.is_content(verb) else ""
+    return _SYNONYMS.get(verb, verb) if request_words.is_content(verb) else ""
 
 
 def actions(text: str) -> set[str]:
-    return {action for order in requests.orders(text) for action in _of(wording.words(order))}
+    return {action for order in requests.orders(text) for action in _of(request_words.words(order))}
 
 
 def _of(words: list[str]) -> set[str]:
-    if not words or wording.is_unspaced(words[0]):
+    if not words or request_words.is_unspaced(words[0]):
         return set()
     verb = _SYNONYMS.get(words[0], words[0])
     if verb in requests.TASK_VERBS:
         return {verb}
     start = next((i for i, word in enumerate(words) if i and word not in _DETERMINERS), len(words))
-    phrase = list(takewhile(wording.is_content, words[start : start + _PHRASE_WORDS]))
+    phrase = list(takewhile(request_words.is_content, words[start : start + _PHRASE_WORDS]))
     if (
         words[0] in _LIGHT
         and phrase
@@ -69,6 +73,6 @@ def _of(words: list[str]) -> set[str]:
     ):
         return {_SYNONYMS.get(phrase[-1], phrase[-1])}
     # "Give me a list" and "show me a command" name the form of the answer, and no task.
-    if not wording.is_content(verb):
+    if not request_words.is_content(verb):
         return set()
-    return {f"{verb} {noun}" for noun in {wording.stem(word) for word in phrase} - _VAGUE}
+    return {f"{verb} {noun}" for noun in {request_words.stem(word) for word in phrase} - _VAGUE}

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from scenarios import requests, wording
+from scenarios import request_words, requests
 
 Aims = frozenset[str]
 
@@ -51,7 +51,9 @@ _AIMS = {
     for verbs in _VERBS.values()
     for verb in verbs.split()
 }
-_UNSPACED = re.compile("|".join(sorted(filter(wording.is_unspaced, _AIMS), key=len, reverse=True)))
+_UNSPACED = re.compile(
+    "|".join(sorted(filter(request_words.is_unspaced, _AIMS), key=len, reverse=True))
+)
 _NEXT_ORDER = re.compile(r"[,;] | (?:and|then) ")
 # It asks how things stand. "Why…" and "how do I…" ask for whatever would help.
 _QUESTION = re.compile(
@@ -64,7 +66,7 @@ _PLAIN_SHARE = 0.6
 
 def aims(gist: str) -> Aims:
     """Empty unless the gist opens with a plain command or question."""
-    if not wording.is_latin(gist):
+    if not request_words.is_latin(gist):
         found = _UNSPACED.search(gist)
         return _AIMS[found[0]] if found else frozenset()
     first, *later = map(_of_clause, _NEXT_ORDER.split(gist))
@@ -92,7 +94,7 @@ def aims_of_scenario(texts: Sequence[str]) -> Aims:
 def _of_clause(clause: str) -> Aims:
     if _QUESTION.match(clause):
         return frozenset([LOOK])
-    first, second, *rest = [*wording.words(clause), "", ""]
+    first, second, *rest = [*request_words.words(clause), "", ""]
     if first == "make" and second in ("a", "an"):
         # "Make a transfer" transfers.
         return _AIMS["create"].union(*(_AIMS.get(word, ()) for word in rest))

@@ -1,15 +1,16 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class ScenariosApp(SignoffApp):
     name = "scenarios"
     registers = (
         "kind",
-        "centres",
-        "fallback",
-        "panels",
-        "discovery.mining",
-        "discovery.forgetting",
         "methodologies.kind",
+        "discovery.miner",
+        "discovery.playbook_drafts",
+        "fallback",
+        "match_index",
+        "panels",
         "reflection.stages",
+        "listeners",
     )

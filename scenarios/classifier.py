@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenarios import conf, requests, wording
+from scenarios import conf, request_words, requests
 from scenarios.actions import actions
 from scenarios.aims import Aims, aims, aims_of_scenario
 from scenarios.similarity import Embedder, Matrix, vectors_of
@@ -83,9 +83,11 @@ def profile(
     discovered: bool,
 ) -> Profile:
     """A keyword of a discovered scenario that no example holds was added by a person."""
-    users = Counter(term for text in (description, *examples) for term in wording.terms(text))
+    users = Counter(term for text in (description, *examples) for term in request_words.terms(text))
     length = math.sqrt(sum(count**1.4 for count in users.values()))
-    said = Counter(each for text in (description, *examples) for each in wording.phrasings(text))
+    said = Counter(
+        each for text in (description, *examples) for each in request_words.phrasings(text)
+    )
     asked = Counter(action for example in examples for action in actions(example))
     return Profile(
         id=id,
@@ -94,7 +96,7 @@ def profile(
         phrasings={each: math.sqrt(n / (len(examples) + 1)) for each, n in said.items()},
         keywords={keyword: terms for keyword in keywords if (terms := _keyword_terms(keyword))},
         written=frozenset(
-            k for k in keywords if not (discovered and wording.terms(k) <= users.keys())
+            k for k in keywords if not (discovered and request_words.terms(k) <= users.keys())
         ),
         actions=frozenset(a for a, n in asked.items() if n >= _ACTION_SHARE * len(examples)),
         aims=aims_of_scenario([description, *examples]),
@@ -103,7 +105,7 @@ def profile(
 
 
 def _keyword_terms(keyword: str) -> frozenset[str]:
-    return frozenset(wording.terms(keyword, content_only=False))
+    return frozenset(request_words.terms(keyword, content_only=False))
 
 
 class Classifier:
@@ -175,7 +177,7 @@ class Classifier:
             # A vague request is somewhat near everything, and its best score means less.
             runners_up = np.sort(cosines[self._readable])[::-1][_RUNNERS_UP]
             cosines = cosines - _VAGUENESS * (runners_up.mean() - _USUAL_RUNNER_UP)
-        content, every = wording.terms(gist), wording.terms(gist, content_only=False)
+        content, every = request_words.terms(gist), request_words.terms(gist, content_only=False)
         rows = {row for term in (*every, *asked) for row in self._users.get(term, ())}
         phrased, wanted = self._phrased_alike(gist), aims(gist)
         ranked = []
@@ -200,7 +202,7 @@ class Classifier:
 
     def _phrased_alike(self, gist: str) -> list[float]:
         """For each scenario. A phrasing counts for less the more scenarios use it."""
-        phrasings = wording.phrasings(gist)
+        phrasings = request_words.phrasings(gist)
         alike = [0.0] * len(self.profiles)
         for phrasing, has_content in phrasings.items():
             users = [row for row, each in enumerate(self.profiles) if phrasing in each.phrasings]

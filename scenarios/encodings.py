@@ -2,7 +2,7 @@
 
 import codecs
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -9,12 +9,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel
 
-from learning.jobs import schedules
-from learning.jobs.models import Job
-from learning.jobs.queue import job
+from foundation.jobs import schedules
+from foundation.jobs.models import Job
+from foundation.jobs.queue import job
+from foundation.people.directory import lock
+from foundation.people.models import Person
 from learning.llm.ask import LlmError, Prompt, ask, is_configured
-from learning.people.directory import lock
-from learning.people.models import Person
 from learning.review.models import Item
 from scenarios import conf, requests
 from scenarios.models import Ruling
@@ -54,8 +54,8 @@ def choose(person: Person, query: str, served: list[Item]) -> list[Item]:
 def _nearest(gist: str, served: list[Item]) -> list[Item]:
     if len(served) <= _OFFERED:
         return served
-    from scenarios.centres import profiles_of
     from scenarios.classifier import Classifier
+    from scenarios.match_index import profiles_of
 
     scores = {match.id: match.score for match in Classifier(profiles_of(served)).rank(gist)}
     return sorted(served, key=lambda item: -scores.get(item.pk, 0))[:_OFFERED]

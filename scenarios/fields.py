@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import yaml
 from pydantic import BeforeValidator
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 
 
 def _one_line(value: object) -> object:

@@ -4,13 +4,13 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from learning.conversations.transcript import Turn
-from learning.people.models import Loop
+from conversations.transcript import Turn
+from foundation.people.models import Loop
 from learning.review import kinds
 from learning.study.answers import Note
 from learning.study.kinds import Studied
 from learning.trust.relevance import Applicable
-from scenarios.centres import Recognised, Texts
+from scenarios.match_index import Recognised, Texts
 from scenarios.scenario import Scenario, slug
 
 

@@ -10,15 +10,14 @@ import yaml
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from learning.audit.actors import Actor
-from learning.errors import InvalidError, NotFoundError
-from learning.people.directory import lock
-from learning.people.models import Person
-from learning.review import decisions, proposing, revising
+from foundation.audit.actors import Actor
+from foundation.errors import InvalidError, NotFoundError
+from foundation.people.directory import lock
+from foundation.people.models import Person
+from learning.review import decisions, proposals, revisions
+from learning.review.drafts import Draft, Source
 from learning.review.kinds import plain_errors
 from learning.review.models import Item, ItemQuerySet
-from learning.review.proposing import Draft
-from learning.review.sources import Source
 from learning.review.states import ENDED, State
 from scenarios.encodings import decode
 from scenarios.fields import load_yaml
@@ -94,7 +93,7 @@ def import_yaml(*, person: Person, data: bytes, origin: str, actor: Actor) -> Im
         else:
             reason = _("Imported from %s") % origin
             report.revised.append(
-                revising.revise(item=item, payload=scenario, actor=actor, reason=reason)
+                revisions.revise(item=item, payload=scenario, actor=actor, reason=reason)
             )
     return report
 
@@ -130,6 +129,6 @@ def switch(*, person: Person, id: str, on: bool, actor: Actor) -> Item | None:
 
 def _propose(person: Person, scenario: Scenario, source: str, actor: Actor, origin: str) -> Item:
     draft = Draft(kind="scenario", payload=scenario, source=source, origin=origin)
-    item = proposing.propose(person=person, draft=draft, actor=actor).item
+    item = proposals.propose(person=person, draft=draft, actor=actor).item
     assert item
     return item

@@ -2,10 +2,10 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from learning.conversations.models import Conversation, StoredTurn
-from learning.people.fields import SealedBytes, SealedJSON, SealedText
-from learning.people.models import Agent, Owned
-from learning.privacy import Privacy
+from conversations.models import Conversation, StoredTurn
+from foundation.encryption.fields import SealedBytes, SealedJSON, SealedText
+from foundation.people.models import Agent, Owned
+from foundation.privacy import Privacy
 from learning.review.models import Item
 
 

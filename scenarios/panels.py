@@ -2,12 +2,12 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from learning.accounts.access import Viewer
+from foundation.accounts.access import Viewer
+from foundation.web import panels
+from learning.review.drafts import Source
 from learning.review.models import Item
-from learning.review.sources import Source
 from learning.review.states import State
-from learning.trust.standing import claim_of
-from learning.web import panels
+from learning.trust.transitions import claim_of
 from scenarios.backtests.views import ConventionsForm
 from scenarios.methodologies.lint import lint
 from scenarios.models import Backtest, Matched, RoleDecision

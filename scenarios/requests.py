@@ -3,13 +3,13 @@
 import re
 from enum import Enum, auto
 
-from scenarios import wording
+from scenarios import request_words
 
 _READ_CHARACTERS = 2000
 _SHORT_WORDS = 24
 _CLAUSE_WORDS = 3
 
-VERBS = wording.listed(
+VERBS = request_words.listed(
     "add adjust amend analyse analyze answer apply archive ask audit back backup benchmark book "
     "bring build bump buy calculate call cancel change check clean clear close commit compare "
     "compile compose configure convert copy count create debug define delete deploy describe "
@@ -26,7 +26,7 @@ VERBS = wording.listed(
 )
 
 # These name a task by themselves; other verbs need to be told what to act on.
-TASK_VERBS = wording.listed(
+TASK_VERBS = request_words.listed(
     "benchmark commit deploy proofread rebase refactor review summarize translate triage"
 )
 
@@ -73,7 +73,7 @@ _REPLY = re.compile(
     r"|是的|对的?[，,。]|不对|不是|不要|不用|继续|就这样|可以[，,。]|没问题|行[，,。]|嗯",
     re.IGNORECASE,
 )
-_SMALL_TALK = wording.terms(
+_SMALL_TALK = request_words.terms(
     "hello bye goodbye later thank appreciate welcome morning night day great good fine nice cool "
     "perfect awesome wonderful work works worked done job lot ahead sure right maybe idea "
     "everything nothing enough assistance understand understood exit quit test testing ping "
@@ -133,12 +133,12 @@ def gist(text: str) -> str:
     if not sentences:
         return ""
     asked = min(sentences[:6], key=lambda sentence: _form(sentence).value)
-    if _form(asked) is Form.STATEMENT or len(wording.terms(asked)) < 2:
+    if _form(asked) is Form.STATEMENT or len(request_words.terms(asked)) < 2:
         asked = " ".join(sentences[sentences.index(asked) :][:3])
         if len(sentences) <= 3:
             asked = " ".join(sentences)
     asked = _without(_ASKING, asked) or asked
-    if len(wording.terms(general := _NAMED.sub("", asked))) > 1:
+    if len(request_words.terms(general := _NAMED.sub("", asked))) > 1:
         asked = general
     if len(asked.split()) > _SHORT_WORDS // 2 and _form(asked) is Form.ORDER:
         ends = (end.start() for end in _CLAUSE_END.finditer(asked))
@@ -167,7 +167,7 @@ def is_request(text: str, moment: Moment = Moment.OPENING) -> bool:
     asked = gist(text)
     if _REPLY.match(sentences[0]) or _BARE_POINTER.fullmatch(asked.lower()):
         return False
-    if not wording.terms(asked) - _SMALL_TALK:
+    if not request_words.terms(asked) - _SMALL_TALK:
         return moment is Moment.OPENING and len(asked.split()) > 3 and bool(_QUESTION.match(asked))
     if moment is Moment.OPENING:
         return True
@@ -190,14 +190,16 @@ def parts(text: str) -> list[str]:
         for clause in _NEXT_REQUEST.split(sentence)
     ]
     asked = [
-        gist(c) for c in clauses if _form(c) is not Form.STATEMENT and len(wording.terms(c)) > 1
+        gist(c)
+        for c in clauses
+        if _form(c) is not Form.STATEMENT and len(request_words.terms(c)) > 1
     ]
     return list(dict.fromkeys(filter(None, [gist(text), *asked[:4]])))
 
 
 def verb(asked: str) -> str:
     """The word that a gist starts with, if that is a command."""
-    first, second, *_ = [*wording.words(asked), "", ""]
+    first, second, *_ = [*request_words.words(asked), "", ""]
     return first if first in VERBS and second not in ("is", "are", "keeps", "fails") else ""
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from learning.text import embeddings
-from scenarios import wording
+from foundation.text import embeddings
+from scenarios import request_words
 
 Matrix = NDArray[np.float32]
 Embedder = Callable[[Sequence[str]], Matrix]
@@ -33,7 +33,9 @@ def vectors_of(texts: Sequence[str], embed: Embedder | None = None) -> Matrix:
     embed = embed or embeddings.embed
     try:
         readable = [
-            index for index, text in enumerate(texts) if wording.is_latin(text) or _polyglot(embed)
+            index
+            for index, text in enumerate(texts)
+            if request_words.is_latin(text) or _polyglot(embed)
         ]
         found = embed([texts[index] for index in readable])
     except embeddings.EmbeddingUnavailableError:
@@ -76,7 +78,7 @@ class Space:
         self.vectors = vectors
         self.readable = np.count_nonzero(vectors, axis=1) > 0
         bags = [
-            wording.terms(text, content_only=not readable)
+            request_words.terms(text, content_only=not readable)
             for text, readable in zip(texts, self.readable, strict=True)
         ]
         users = Counter(term for bag in bags for term in bag)
@@ -86,7 +88,7 @@ class Space:
         }
         self.weights: list[dict[str, float]] = []
         for text, bag in zip(texts, bags, strict=True):
-            small = bag - wording.terms(text)
+            small = bag - request_words.terms(text)
             own = {term: weight[term] * (_SMALL_WORDS if term in small else 1) for term in bag}
             length = math.hypot(*sorted(own.values()))
             self.weights.append({t: own[t] / length for t in sorted(bag) if users[t] > 1})

@@ -4,11 +4,11 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer, page
+from foundation.accounts.access import Viewer, page
+from foundation.web.posted import uploaded
+from foundation.web.responses import back
 from learning.review.models import Item
-from learning.web.responses import back
 from scenarios import library
-from scenarios.uploads import uploaded
 
 
 @page()

@@ -14,9 +14,9 @@ from typing import Any
 from celery import Celery, bootsteps, signals
 from django.db import DatabaseError, connection
 
-from learning.jobs import presence, runner, schedules
-from learning.jobs.conf import REDIS_URL
-from learning.jobs.models import Job, Queue
+from foundation.jobs import presence, runner, schedules
+from foundation.jobs.conf import REDIS_URL
+from foundation.jobs.models import Job, Queue
 
 logger = logging.getLogger(__name__)
 

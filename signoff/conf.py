@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 DATABASE_URL = Setting(
     "DATABASE_URL", "", "`postgres://USER:PASSWORD@HOST/NAME`. Unset: SQLite in the data folder."

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db import connection
 
-from learning.errors import SignoffError
+from foundation.errors import SignoffError
 from signoff.startup import prepare
 
 
@@ -29,10 +29,9 @@ async def lifespan(receive: Any, send: Any) -> None:
 
 
 def _start(stack: ExitStack) -> None:
-    import signoff.waking  # noqa: F401
-    from learning.jobs import threads
-    from learning.jobs.conf import REDIS_URL
-    from learning.jobs.models import Queue
+    from foundation.jobs import threads
+    from foundation.jobs.conf import REDIS_URL
+    from foundation.jobs.models import Queue
 
     try:
         prepare()

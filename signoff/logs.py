@@ -13,7 +13,17 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-_OWN = ("signoff", "bridge", "profiles", "skills", "scenarios", "learning")
+_OWN = (
+    "signoff",
+    "bridge",
+    "features",
+    "profiles",
+    "skills",
+    "scenarios",
+    "learning",
+    "conversations",
+    "foundation",
+)
 # It logs fixed sentences, and the message with which ``lifespan`` refuses to start.
 _PLAIN = "uvicorn.error"
 _WITHHELD = "…"

@@ -12,11 +12,11 @@ import django_stubs_ext
 import tzlocal
 from django.utils.functional import lazy
 
-from learning.accounts import conf as accounts
-from learning.conf import data_folder
-from learning.errors import SetupError
-from learning.ids import new_id
-from learning.web.address import URL
+from foundation.accounts import conf as accounts
+from foundation.address import URL
+from foundation.conf import data_folder
+from foundation.errors import SetupError
+from foundation.ids import new_id
 from signoff import conf
 
 django_stubs_ext.monkeypatch()
@@ -80,7 +80,7 @@ def _logs_json() -> bool:
 
 def _secret_key() -> str:
     """Derived, so that every process agrees and there is one secret to look after."""
-    from learning.people.keys import installation_key
+    from foundation.encryption.keys import installation_key
 
     return "".join(installation_key().digest("django", half) for half in "12")
 
@@ -102,46 +102,49 @@ INSTALLED_APPS = [
     "axes",
     "django_htmx",
     "template_partials",
-    "bridge.agents",
-    "bridge.connect",
-    "bridge.context",
-    "bridge.guards",
-    "bridge.notebooks",
-    "bridge.operations",
-    "bridge.preferences",
-    "bridge.targets",
-    "learning.accounts",
-    "learning.audit",
-    "learning.conversations",
-    "learning.curator",
-    "learning.dream",
-    "learning.followup",
-    "learning.insights",
-    "learning.jobs",
+    # From the lowest floor up, which is the order in which listeners are called.
+    "foundation.audit",
+    "foundation.people",
+    "foundation.jobs",
+    "foundation.data_rights",
+    "foundation.accounts",
+    "foundation.web",
+    "foundation.tokens",
+    "foundation.notify",
+    "conversations",
+    "conversations.traces",
     "learning.llm",
-    "learning.memories",
-    "learning.notify",
-    "learning.operations",
-    "learning.people",
-    "learning.portal",
     "learning.review",
-    "learning.search",
     "learning.study",
-    "learning.tokens",
-    "learning.traces",
     "learning.trust",
-    "learning.web",
-    "profiles.facts",
+    "learning.followup",
     "profiles.preferences",
+    "profiles.facts",
     "profiles.tags",
     "scenarios",
-    "signoff.demo",
-    "skills.lessons",
     "skills.library",
+    "skills.lessons",
+    "features.search",
+    "features.dream",
+    "features.curator",
+    "features.memory_audit",
+    "features.insights",
+    "features.operations",
+    "features.dashboard",
+    "features.portal",
+    "bridge.targets",
+    "bridge.preferences",
+    "bridge.context",
+    "bridge.agents",
+    "bridge.own_memories",
+    "bridge.connect",
+    "bridge.guards",
+    "bridge.operations",
+    "signoff.demo",
 ]
 
 MIDDLEWARE = [
-    "learning.operations.metrics.timed",
+    "features.operations.metrics.timed",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -153,7 +156,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "learning.web.middleware.PageMiddleware",
+    "foundation.web.middleware.PageMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -168,12 +171,13 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "template_partials.templatetags.partials",
-                "learning.web.templatetags.signoff",
+                "foundation.web.templatetags.signoff",
+                "features.dashboard.tags",
             ],
             "context_processors": [
                 "django.contrib.messages.context_processors.messages",
                 "django.template.context_processors.request",
-                "learning.web.frame.context",
+                "features.dashboard.navigation.context",
             ],
         },
     }

@@ -9,8 +9,8 @@ import django
 from django.apps import apps
 from django.db import DatabaseError, connection
 
-from learning.conf import DECLARED, data_folder
-from learning.errors import SetupError
+from foundation.conf import DECLARED, data_folder
+from foundation.errors import SetupError
 from signoff import logs
 
 _MIGRATION_LOCK = 0x5349474E
@@ -21,17 +21,20 @@ def load_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "signoff.settings"
     django.setup()
     logs.catch_threads()
+    from signoff import wake_ups
+
+    wake_ups.switch_on()
 
 
 @cache
 def prepare() -> None:
     """Check the settings and the master key, migrate, and repeat any erasure that was undone."""
-    from learning.operations import ledger, replaying
+    from features.operations import ledger, ledger_replay
 
     check_settings()
     with database_explained():
         migrate()
-        replaying.replay()
+        ledger_replay.replay()
         # A ledger that can't be written is shown on receipts and by `doctor`, and stops nothing.
         with suppress(OSError):
             ledger.write_missing()
@@ -43,7 +46,7 @@ def check_settings() -> None:
 
 
 def migrate() -> None:
-    from learning.people.keys import installation_key
+    from foundation.encryption.keys import installation_key
 
     if not prove_master_key() or is_behind():
         with _alone():
@@ -58,7 +61,7 @@ def migrate() -> None:
 
 def prove_master_key() -> bool:
     """False for a database that has no key yet. Changes nothing."""
-    from learning.people import master
+    from foundation.encryption import master
 
     keyrings = apps.get_model("people", "Keyring")
     if keyrings._meta.db_table not in connection.introspection.table_names():

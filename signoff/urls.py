@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from django.apps import apps
 from django.urls import include, path
 
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 _modules = [f"{app.name}.urls" for app in apps.get_app_configs() if isinstance(app, SignoffApp)]
 

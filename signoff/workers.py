@@ -64,8 +64,7 @@ def _run(role: str, threads: int) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     load_django()
 
-    import signoff.waking  # noqa: F401
-    from learning.jobs.threads import running
+    from foundation.jobs.threads import running
     from signoff.celery import app
 
     if role == BEAT:

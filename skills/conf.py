@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 SCORE_BASE = Setting("SKILL_SCORE_BASE", 50, "Score that a task starts from.", maximum=100)
 SCORE_AFTER_ERROR = Setting(

@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from learning.calls import details
-from learning.errors import InvalidError
+from conversations.calls import details
+from foundation.errors import InvalidError
 from skills import conf
 
 MAX_NAME = 64

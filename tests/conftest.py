@@ -12,11 +12,12 @@ from django.utils import crypto, timezone, translation
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from learning.accounts.models import Account, Role
-from learning.audit.actors import CLI
-from learning.jobs import batches
-from learning.people import caches, directory, keys
-from learning.people.agents import ensure_agent
+from foundation.accounts.models import Account, Role
+from foundation.audit.actors import CLI
+from foundation.encryption import caches, keys
+from foundation.jobs import batches
+from foundation.people import directory
+from foundation.people.agents import ensure_agent
 from tests.helpers import Installation, need, store_conversation
 
 ROOT = Path(__file__).parent.parent

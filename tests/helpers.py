@@ -14,11 +14,11 @@ import pytest
 from django.db import connection
 from typer.testing import CliRunner
 
-from learning.audit.actors import CLI
-from learning.conversations.storing import store
-from learning.conversations.transcript import CallStatus, Origin, ToolCall, Transcript, Turn
-from learning.ids import new_id
-from learning.review import decisions, proposing
+from conversations.store import store
+from conversations.transcript import CallStatus, Origin, ToolCall, Transcript, Turn
+from foundation.audit.actors import CLI
+from foundation.ids import new_id
+from learning.review import decisions, proposals
 from learning.review.models import EVERYWHERE
 
 ROOT = Path(__file__).parent.parent
@@ -46,7 +46,7 @@ def store_conversation(turns, person, agent, *, by_hand=True, **fields):
 
 
 def pending(person, kind, text, scope=EVERYWHERE):
-    return proposing.add(person=person, kind=kind, text=text, actor=CLI, scope=scope)
+    return proposals.add(person=person, kind=kind, text=text, actor=CLI, scope=scope)
 
 
 def approve(item):

@@ -1,4 +1,4 @@
-from learning.conf import data_folder
+from foundation.conf import data_folder
 from signoff.settings import *  # noqa: F403
 from signoff.settings import DATABASES
 

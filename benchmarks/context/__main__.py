@@ -37,16 +37,16 @@ _TASKS = list(itertools.product(_VERBS, _THINGS))
 def fill() -> str:
     """Approve the items through the product's own functions, and give an agent's token."""
     harness.start_django()
-    from learning.audit.actors import CLI
-    from learning.people.directory import ensure_person
-    from learning.review import decisions, proposing
-    from learning.tokens.issuing import create_agent_token
+    from foundation.audit.actors import CLI
+    from foundation.people.directory import ensure_person
+    from foundation.tokens.actions import create_agent_token
+    from learning.review import decisions, proposals
 
     person = ensure_person("me")
     texts = [("fact", f"shelf {n}: holds the notes of project number {7 * n}") for n in range(100)]
     texts += [("skill", _skill(verb, thing)) for verb, thing in _TASKS]
     for kind, text in texts:
-        item = proposing.add(person=person, kind=kind, text=text, actor=CLI)
+        item = proposals.add(person=person, kind=kind, text=text, actor=CLI)
         decisions.approve(item=item, revision=1, actor=CLI)
     # An unbound token, which costs one more look-up than a bound one.
     return create_agent_token(actor=CLI, agent_name="benchmark")[1]

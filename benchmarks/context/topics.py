@@ -12,8 +12,8 @@ from pathlib import Path
 
 from bridge.context.gist import Gist
 from bridge.context.topics import Topic, begins_task
-from learning.conversations import formats
-from learning.conversations.transcript import Origin, Transcript
+from conversations import formats
+from conversations.transcript import Origin, Transcript
 
 
 def report(name: str, dialogues: Sequence[Sequence[str]], seed: int) -> None:

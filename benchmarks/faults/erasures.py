@@ -11,10 +11,10 @@ from benchmarks.faults.injecting import LONGEST_SECONDS, Fault
 from benchmarks.faults.stage import notes_on
 from benchmarks.faults.traffic import AGENT, Traffic
 from benchmarks.services import START_SECONDS, Process, within
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.errors import SignoffError
-from learning.people.models import Person
+from conversations.models import Conversation
+from foundation.audit.actors import CLI
+from foundation.errors import SignoffError
+from foundation.people.models import Person
 from learning.study import exchange, sizes
 from learning.study.models import OpenPacket
 

@@ -16,8 +16,8 @@ from benchmarks.faults.invariants import NOTES
 from benchmarks.faults.traffic import AGENT, Traffic
 from benchmarks.services import START_SECONDS, within
 from bridge.targets.models import Target
-from learning.conversations.models import Conversation
-from learning.jobs.models import Job, JobState
+from conversations.models import Conversation
+from foundation.jobs.models import Job, JobState
 
 # How long a fault is held while it has hit nothing yet.
 LONGEST_SECONDS = 8

@@ -12,17 +12,17 @@ from benchmarks.faults.invariants import NOTES
 from benchmarks.faults.ledger import Holdings, StoredItem
 from benchmarks.faults.traffic import Traffic
 from bridge.targets.models import Cleanup, Target
-from learning.audit.actors import CLI
-from learning.audit.models import Entry
-from learning.conversations.models import Conversation, UploadChunk
-from learning.conversations.removal import delete_conversation
-from learning.ids import new_id
-from learning.jobs.models import Job, JobState
-from learning.people import directory
-from learning.people.export import models_that_are
-from learning.people.models import Person, Receipt
-from learning.privacy import Privacy
-from learning.review import audited, conf, decisions, proposing
+from conversations.models import Conversation, UploadChunk
+from conversations.removal import delete_conversation
+from foundation.audit.actors import CLI
+from foundation.audit.models import Entry
+from foundation.data_rights.export import models_that_are
+from foundation.ids import new_id
+from foundation.jobs.models import Job, JobState
+from foundation.people import directory
+from foundation.people.models import Person, Receipt
+from foundation.privacy import Privacy
+from learning.review import audit_actions, conf, decisions, proposals
 from learning.review.models import Cursor, Item
 from learning.study import jobs as study
 from learning.study import unread
@@ -48,7 +48,7 @@ def holdings(traffic: Traffic) -> Holdings:
     rows: Counter[str] = Counter()
     for model in models_that_are(Privacy.PERSONAL, Privacy.DERIVED):
         rows.update(model._base_manager.values_list("person", flat=True))
-    approved = Entry.objects.filter(action=audited.APPROVED.name)
+    approved = Entry.objects.filter(action=audit_actions.APPROVED.name)
     approvals = Counter(approved.values_list("item_ref", flat=True))
     read = Cursor.objects.filter(
         conversation=OuterRef("pk"), extractor=SOURCE, position=OuterRef("turn_count")
@@ -96,7 +96,7 @@ def sabotage(traffic: Traffic) -> Iterator[str]:
             delete_conversation(conversation=conversation, actor=CLI)
     yield "lost"
 
-    item = proposing.add(person=person, kind="preference", text="Never shout", actor=CLI)
+    item = proposals.add(person=person, kind="preference", text="Never shout", actor=CLI)
     twin = Item.objects.get(pk=item.pk)
     twin.pk, twin.origin, twin.summary = new_id(), "", ""
     twin.save(force_insert=True)

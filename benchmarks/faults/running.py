@@ -14,8 +14,8 @@ from benchmarks.faults.races import RACES
 from benchmarks.faults.stage import Stage
 from benchmarks.faults.traffic import Traffic
 from benchmarks.services import within
-from learning.audit import chain
-from learning.jobs.models import Job, JobState
+from foundation.audit import chain
+from foundation.jobs.models import Job, JobState
 
 ERASURE_EVERY = 8
 SETTLING_SECONDS = 600

@@ -13,11 +13,11 @@ from benchmarks.faults.invariants import NOTES
 from benchmarks.faults.ledger import OWN_TEXT, Sighting
 from benchmarks.faults.stage import Stage
 from bridge.targets.actions import add_target
-from learning.accounts import links, users
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.people import directory
-from learning.tokens import issuing
+from foundation.accounts import links, users
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.people import directory
+from foundation.tokens import actions
 
 AGENT = "assistant"
 PEOPLE = 4
@@ -27,9 +27,9 @@ ACTIVE_ITEMS = 8
 class Traffic:
     def __init__(self, stage: Stage, seed: int, pause: float) -> None:
         self.stage, self.seed, self.pause = stage, seed, pause
-        agent = issuing.create_agent_token(actor=CLI, agent_name=AGENT, learn=True)[1]
+        agent = actions.create_agent_token(actor=CLI, agent_name=AGENT, learn=True)[1]
         admins = (users.create_user(name=name, role=Role.ADMIN) for name in ("first", "second"))
-        reviewers = [issuing.create_token(actor=CLI, user=user)[1] for user in admins]
+        reviewers = [actions.create_token(actor=CLI, user=user)[1] for user in admins]
         self.clients = Clients(stage.url, agent, reviewers)
         self.ledger = self.clients.ledger
         self.ids: dict[str, str] = {}

@@ -25,10 +25,10 @@ VERDICTS: dict[str, list[str]] = json.loads((HERE / "verdicts.json").read_text("
 def judge(history: History) -> Counter[str]:
     from bridge.guards.history import calls_in, replay
     from bridge.guards.kind import Guard
-    from learning.audit.actors import CLI
-    from learning.conversations.storing import store
-    from learning.people.agents import ensure_agent
-    from learning.people.directory import ensure_person
+    from conversations.store import store
+    from foundation.audit.actors import CLI
+    from foundation.people.agents import ensure_agent
+    from foundation.people.directory import ensure_person
     from learning.review.models import EVERYWHERE
 
     person, (agent, _is_new) = ensure_person(history.name), ensure_agent(name="a", actor=CLI)

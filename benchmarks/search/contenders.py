@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from learning.text.embeddings import DEFAULT_MODEL
-from learning.text.model_files import locate
+from foundation.text.embeddings import DEFAULT_MODEL
+from foundation.text.model_files import locate
 
 PEERS = {
     "mem0": ["mem0ai[nlp]==2.2.*", "fastembed", "tokenizers<1"],

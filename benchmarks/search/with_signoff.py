@@ -7,11 +7,11 @@ from signoff.startup import load_django, prepare
 
 load_django()
 
-from learning.audit.actors import CLI  # noqa: E402
-from learning.conversations.importing import Importer, files_under  # noqa: E402
-from learning.people.directory import ensure_person  # noqa: E402
-from learning.search.searching import search  # noqa: E402
-from learning.search.vectors import embed_waiting  # noqa: E402
+from conversations.importer import Importer, files_under  # noqa: E402
+from features.search.engine import search  # noqa: E402
+from features.search.vectors import embed_waiting  # noqa: E402
+from foundation.audit.actors import CLI  # noqa: E402
+from foundation.people.directory import ensure_person  # noqa: E402
 
 
 class Store:

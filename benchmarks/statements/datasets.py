@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from learning.conversations import formats
-from learning.conversations.transcript import Origin, Transcript
+from conversations import formats
+from conversations.transcript import Origin, Transcript
 
 CODING_FORMATS = ("claude_code", "codex", "pi")
 # The rules were written with these in view. The other transcripts were not.

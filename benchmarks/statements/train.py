@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.statements import datasets
-from learning.text.embeddings import DEFAULT_MODEL, embed
+from foundation.text.embeddings import DEFAULT_MODEL, embed
 from profiles.statements import classifier
 from profiles.statements.candidates import Strength
-from profiles.statements.extract import Reader
+from profiles.statements.extract import StatementFinder
 
 Array = NDArray[np.float64]
 
@@ -34,7 +34,7 @@ def labelled(data: Path) -> dict[str, tuple[bool, float]]:
     requests = [
         text[found.start : found.end]
         for text in datasets.assistant_requests(data, "train")
-        for found in Reader().candidates(text)
+        for found in StatementFinder().candidates(text)
         if found.strength is Strength.POSSIBLE
     ]
     groups = (

@@ -11,7 +11,7 @@ from typing import Any
 
 from benchmarks.harness import SIGNOFF
 from benchmarks.statements.datasets import read
-from learning.conversations.transcript import Transcript
+from conversations.transcript import Transcript
 
 
 def signoff(*arguments: object, given: object = None) -> Any:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.study.histories import History, digest
-from learning.calls.errors import message
-from learning.conversations.wording import text_of
+from conversations.calls.errors import message
+from conversations.turn_text import text_of
 
 FOLDER = Path(__file__).with_name("recorded")
 

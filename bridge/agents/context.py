@@ -1,7 +1,7 @@
 from typing import Any
 
-from bridge.context.serving import Request, serve
-from learning.tokens.callers import AgentCaller
+from bridge.callers import AgentCaller
+from bridge.context.composer import Request, serve
 
 
 def context_for(

@@ -1,10 +1,10 @@
 from typing import Any
 
+from bridge.callers import AgentCaller
 from bridge.context.block import bullet
-from learning.search.filters import Filters
-from learning.search.searching import QUOTED, search
-from learning.tokens.callers import AgentCaller
-from learning.tokens.models import TokenScope
+from features.search.engine import QUOTED, search
+from features.search.filters import Filters
+from foundation.tokens.models import TokenScope
 
 _NOTHING = "Nothing was found.\n"
 

@@ -7,10 +7,10 @@ from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, Field
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
+from foundation.safety.findings import Finding
 from learning.review import kinds
 from learning.review.models import Item
-from learning.safety.findings import Finding
 
 LONGEST_REASON = 500
 

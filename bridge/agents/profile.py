@@ -9,17 +9,17 @@ from django.utils.translation import gettext as _
 from bridge.agents.kind import Removal, RemovalKind
 from bridge.agents.proposals import admit
 from bridge.agents.states import state
-from learning.audit.actors import Actor, ActorKind
-from learning.errors import ConflictError, InvalidError, NotFoundError
-from learning.people.directory import lock
-from learning.people.models import Person
-from learning.review import proposing, revising
+from bridge.callers import AgentCaller
+from foundation.audit.actors import Actor, ActorKind
+from foundation.errors import ConflictError, InvalidError, NotFoundError
+from foundation.people.directory import lock
+from foundation.people.models import Person
+from foundation.safety.secrets import mask
+from learning.review import proposals, revisions
+from learning.review.drafts import Draft, Source
 from learning.review.kinds import plain_errors
 from learning.review.models import Item, Scope
-from learning.review.sources import Source
-from learning.safety.secrets import mask
-from learning.tokens.callers import AgentCaller
-from profiles.tags.tagging import tags_in_effect
+from profiles.tags.actions import tags_in_effect
 
 KINDS = {"fact": "facts", "preference": "preferences"}
 
@@ -72,14 +72,14 @@ def request_change(
             whole_profile=change is Change.CLEAR,
             reason=mask(reason),
         )
-    draft = proposing.Draft(
+    draft = Draft(
         kind=RemovalKind.name,
         payload=removal,
         source=Source.AGENT,
         agent_id=caller.agent.pk,
         replaces=items,
     )
-    made = proposing.propose(person=person, draft=draft, actor=caller.actor).item
+    made = proposals.propose(person=person, draft=draft, actor=caller.actor).item
     assert made is not None
     return state(made)
 
@@ -98,7 +98,7 @@ def _edit(caller: AgentCaller, item: Item, text: str, reason: str) -> Item:
     if item.spec.text(payload) == item.approved.text:
         return item
     asked = _("%s asks for this change.") % caller.agent.name
-    return revising.revise(
+    return revisions.revise(
         item=item, payload=payload, actor=caller.actor, reason=f"{asked} {reason}".strip()
     )
 

@@ -5,16 +5,16 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from bridge.agents.states import state
-from learning.conversations.projects import ensure_project, place_of
-from learning.conversations.storing import PausedError
-from learning.errors import InvalidError
-from learning.people.models import Person
-from learning.review import proposing
+from bridge.callers import AgentCaller
+from conversations.projects import ensure_project, place_of
+from conversations.store import PausedError
+from foundation.errors import InvalidError
+from foundation.people.models import Person
+from foundation.safety.secrets import mask
+from foundation.tokens import conf, limits
+from learning.review import proposals
 from learning.review.kinds import kind_named, listed_kinds
 from learning.review.models import Scope
-from learning.safety.secrets import mask
-from learning.tokens import conf, limits
-from learning.tokens.callers import AgentCaller
 
 
 def propose(
@@ -27,7 +27,7 @@ def propose(
     own_words = spec.text(spec.parse(mask(text)))
     person = admit(caller, caller.ensure_person(named))
     place = ensure_project(person, place_of(project)) if project and project.strip() else None
-    item = proposing.add(
+    item = proposals.add(
         person=person,
         kind=kind,
         text=text,

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from bridge.callers import AgentCaller
+from foundation.address import base_url
 from learning.review import inbox
 from learning.review.models import Item
-from learning.tokens.callers import AgentCaller
-from learning.trust.explaining import explain
+from learning.trust.explanation import explain
 from learning.trust.outcomes import record_outcome
-from learning.trust.standing import standing_of
-from learning.web.address import base_url
+from learning.trust.transitions import standing_of
 
 MOST_LISTED = 100
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from learning.errors import ForbiddenError
-from learning.people.models import Person
+from bridge.callers import AgentCaller
+from foundation.errors import ForbiddenError
+from foundation.people.models import Person
+from foundation.tokens.models import TokenScope
 from learning.study import exchange, sizes
 from learning.study.models import OpenPacket
-from learning.tokens.callers import AgentCaller
-from learning.tokens.models import TokenScope
 
 # Hosts cut a tool's result at about 25,000 tokens.
 _LARGEST_PACKET = 18_000

@@ -1,0 +1,1 @@
+"""Connecting an agent host: its settings, its hooks, and watching its history."""

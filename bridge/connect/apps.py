@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class ConnectApp(SignoffApp):
     name = "bridge.connect"
-    registers = ("briefing", "connecting", "panels", "repositories", "routes", "watching")
+    registers = ("briefing", "panels", "repositories", "routes", "watcher", "listeners")

@@ -14,12 +14,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from pydantic import BaseModel, Field
 
+from bridge.callers import AgentCaller
 from bridge.connect.models import Connection, Told
 from bridge.connect.registration import host_named
-from bridge.context import conf, recording
+from bridge.context import conf, usage_log
+from bridge.context.always import always_entries
 from bridge.context.block import CLOSING, OPENING, Block, Entry, Section, bullet
-from bridge.context.serving import LONGEST_QUERY, Request, serve
-from bridge.context.standing import standing_entries
+from bridge.context.composer import LONGEST_QUERY, Request, serve
 from bridge.targets.entries import entry_of
 from bridge.targets.files import hermes_scan
 from bridge.targets.files.bullets import ITEM_MARKER, tag_of
@@ -29,18 +30,17 @@ from bridge.targets.models import Delivery
 from bridge.targets.plan import State
 from bridge.targets.types.hosts import GeminiCli, Hermes, Host, OpenCode
 from bridge.targets.types.openclaw import OpenClaw
-from learning.errors import ForbiddenError
-from learning.hooks import Hook
-from learning.jobs import schedules
-from learning.jobs.models import Job
-from learning.jobs.queue import job
-from learning.memories.origins import files_holding, written_by
-from learning.people.models import Person
+from features.memory_audit.origins import files_holding, written_by
+from foundation.address import base_url
+from foundation.errors import ForbiddenError
+from foundation.hooks import Hook
+from foundation.jobs import schedules
+from foundation.jobs.models import Job
+from foundation.jobs.queue import job
+from foundation.people.models import Person
 from learning.review import inbox
+from learning.review.drafts import Source
 from learning.review.models import Item, Revision
-from learning.review.sources import Source
-from learning.tokens.callers import AgentCaller
-from learning.web.address import base_url
 
 _KEPT = timedelta(days=30)
 # These put their system prompt together anew for each turn, and keep nothing that a hook said.
@@ -90,7 +90,7 @@ def brief(caller: AgentCaller, asked: BriefingRequest, *, has_server: bool = Tru
     fitting = serve(request, caller.actor).block.entries if asked.query else ()
     whole = host in _ANEW_EACH_TURN
     told = _told(person, host, asked)
-    standing = standing_entries(person, request.scope)
+    standing = always_entries(person, request.scope)
     if asked.missed:
         told.items = dict(told.earlier)
     if told._state.adding or (asked.moment == "resume" and host is not Hermes):
@@ -100,21 +100,21 @@ def brief(caller: AgentCaller, asked: BriefingRequest, *, has_server: bool = Tru
     block, withdrawn = _news(told, standing, fitting, host)
 
     def record() -> None:
-        recording.note_servings(person, caller.actor, block.entries)
+        usage_log.note_servings(person, caller.actor, block.entries)
         if asked.conversation and not whole:
             Told.objects.filter(pk=told.pk).delete()
             told.at = timezone.now()
             told.save(force_insert=True)
 
     if told._state.adding or asked.moment != "prompt" or block.text or withdrawn:
-        recording.in_passing(record)
+        usage_log.in_passing(record)
     text = (block.text or OPENING + CLOSING).removesuffix(CLOSING) + withdrawn + CLOSING
     notice = _notice(person, has_server) if asked.attended and asked.moment != "prompt" else ""
     return Briefing(text=text if block.text or withdrawn else "", whole=whole, notice=notice)
 
 
 def _told(person: Person, host: type[Host], asked: BriefingRequest) -> Told:
-    pk = recording.topic_id(person, "told", host.name, asked.conversation)
+    pk = usage_log.topic_id(person, "told", host.name, asked.conversation)
     # Gemini CLI does not save what a hook said, so a conversation that is resumed has lost it.
     goes_on = asked.moment == "prompt" or (asked.moment == "resume" and host is not GeminiCli)
     earlier = Told.objects.filter(pk=pk).first() if goes_on else None

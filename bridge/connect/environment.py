@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from learning.conf import data_folder
-from learning.conversations import homes
+from conversations import host_folders
+from foundation.conf import data_folder
 
 #: Where models are kept, and where the hosts' own files are.
-PLACES = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", *homes.VARIABLES)
+PLACES = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", *host_folders.VARIABLES)
 #: How models are fetched and reached. A proxy's address can hold a password.
 NETWORK = (
     *("HF_ENDPOINT", "HF_HUB_OFFLINE", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"),

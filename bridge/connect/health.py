@@ -15,20 +15,20 @@ from django.db.models import Max
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from bridge.connect import connecting, hook_access, watching
+from bridge.connect import connections, hook_access, watcher
 from bridge.connect.models import Connection
 from bridge.connect.registration import hook_command, host_named
-from bridge.connect.settings import json_text
 from bridge.targets.files.textfile import resolved, text_at
+from bridge.targets.host_settings import json_text
 from bridge.targets.models import Target
 from bridge.targets.plan import PRESENT, State
 from bridge.targets.status import short
 from bridge.targets.types.hosts import Codex, Cursor, Host
-from learning.conversations.locations import history_of
-from learning.conversations.models import Conversation
-from learning.errors import SignoffError
-from learning.jobs import presence
-from learning.people.models import Loop
+from conversations.locations import history_of
+from conversations.models import Conversation
+from foundation.errors import SignoffError
+from foundation.jobs import presence
+from foundation.people.models import Loop
 
 MOST_NAMED = 5
 
@@ -58,7 +58,7 @@ def _reading(connection: Connection, read_at: datetime | None) -> Iterator[Remar
         cause = _("Signoff can't read this host's history, so nothing is watched.")
         yield Remark(_("Its history is not watched") + "." if history else cause)
         return
-    files, place = set(watching.history_files(connection.host, Path(folder))), short(folder)
+    files, place = set(watcher.history_files(connection.host, Path(folder))), short(folder)
     if read_at:
         text = _("Watching %(folder)s. A conversation was last read %(when)s.")
         yield Remark(text % {"folder": place, "when": naturaltime(read_at)})
@@ -75,7 +75,7 @@ def _reading(connection: Connection, read_at: datetime | None) -> Iterator[Remar
 
 
 def _unread(connection: Connection) -> Iterator[Remark]:
-    changed = watching.changed_files(connection)
+    changed = watcher.changed_files(connection)
     if count := sum(not _was_only_closed(connection, path, known) for path, known, _now in changed):
         text = ngettext("%d file has unread turns.", "%d files have unread turns.", count) % count
         if connection.person.paused:
@@ -110,7 +110,7 @@ def _was_only_closed(connection: Connection, path: Path, lookup: str) -> bool:
 def _hooks(connection: Connection, host: type[Host], begun: datetime | None) -> Iterator[Remark]:
     again = _("Run `signoff connect %s` again.") % host.name
     try:
-        is_behind = not connection.options or connecting.is_out_of_date(connection)
+        is_behind = not connection.options or connections.is_out_of_date(connection)
     except SignoffError as error:
         yield Remark(str(error), True)
         return
@@ -123,7 +123,7 @@ def _hooks(connection: Connection, host: type[Host], begun: datetime | None) -> 
     elif host is Cursor:
         yield Remark(_("Signoff has no hooks for this host."))
     elif host is Codex and not _codex_trusts(connection):
-        yield Remark(connecting.trust_note(), True)
+        yield Remark(connections.trust_note(), True)
     elif (fired := hook_access.last_fired(connection)) and not (begun and _is_later(begun, fired)):
         yield Remark(_("Its hooks last fired %s.") % naturaltime(fired))
     elif begun and _is_later(begun, fired or connection.created_at):

@@ -15,18 +15,16 @@ from django.utils.translation import gettext as _
 
 from bridge.connect import environment
 from bridge.connect.models import Connection
-from bridge.targets import jobs
 from bridge.targets.files.textfile import TextFile, explained
-from learning.audit.actors import Actor
-from learning.conf import data_folder
-from learning.hooks import Hook
-from learning.ids import new_id
-from learning.people.directory import lookup_of
-from learning.people.models import ME
-from learning.review import changes, erasing
+from foundation.address import address_file
+from foundation.audit.actors import Actor
+from foundation.conf import data_folder
+from foundation.hooks import Hook
+from foundation.ids import new_id
+from foundation.people.directory import lookup_of
+from foundation.people.models import ME
+from foundation.tokens import actions
 from learning.review.models import Item
-from learning.tokens import issuing
-from learning.web.address import address_file
 
 
 @Hook
@@ -62,7 +60,7 @@ def grant(connection: Connection, actor: Actor) -> None:
     """A new token each time, so that connecting again repairs one that was revoked or lost."""
     with transaction.atomic():
         revoke(connection, actor)
-        connection.token, secret = issuing.create_token(
+        connection.token, secret = actions.create_token(
             actor=actor, agent=connection.agent, person=connection.person, label=_("Hooks")
         )
         connection.save(update_fields=["token"])
@@ -82,13 +80,13 @@ def grant(connection: Connection, actor: Actor) -> None:
         state.mkdir(parents=True, exist_ok=True)
     file = TextFile.read(hook_file_of(identifier, connection.host))
     file.replace(json.dumps(settings), set(), private=True)
-    _note_change()
+    note_change()
     granted(connection)
 
 
 def revoke(connection: Connection, actor: Actor) -> None:
     if connection.token:
-        issuing.revoke(token=connection.token, actor=actor)
+        actions.revoke(token=connection.token, actor=actor)
 
 
 def remove(hook_file: Path) -> None:
@@ -101,19 +99,16 @@ def _version_file() -> Path:
     return hooks_folder() / "version"
 
 
-@jobs.delivered.listen
-def _note_change() -> None:
+def note_change() -> None:
     """Tells a hook that has no server to ask that there may be news for its conversation."""
     with suppress(OSError):
         _version_file().write_text(new_id(), "utf-8")
 
 
-@changes.changed.listen
-def _follow(item: Item, was_served: bool) -> None:
+def follow(item: Item, was_served: bool) -> None:
     if was_served or item.is_served:
-        transaction.on_commit(_note_change)
+        transaction.on_commit(note_change)
 
 
-@erasing.erasing.listen
-def _follow_erasure(item: Item) -> None:
-    transaction.on_commit(_note_change)
+def follow_erasure(item: Item) -> None:
+    transaction.on_commit(note_change)

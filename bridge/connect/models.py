@@ -3,10 +3,10 @@ from django.utils import timezone
 
 from bridge.connect.choices import Choices
 from bridge.targets.models import Target
-from learning.people.fields import SealedJSON, SealedText
-from learning.people.models import Agent, Owned, Project
-from learning.privacy import Privacy
-from learning.tokens.models import Token
+from foundation.encryption.fields import SealedJSON, SealedText
+from foundation.people.models import Agent, Owned, Project
+from foundation.privacy import Privacy
+from foundation.tokens.models import Token
 
 
 class Connection(Owned):

@@ -8,12 +8,12 @@ from django.http import HttpRequest
 
 from bridge.connect.models import Connection
 from bridge.connect.registration import hosts
-from bridge.connect.watching import history_files
+from bridge.connect.watcher import history_files
 from bridge.targets.status import short
 from bridge.targets.types.hosts import Host
-from learning.accounts.access import Viewer
-from learning.conversations.locations import history_of
-from learning.web.panels import panel
+from conversations.locations import history_of
+from foundation.accounts.access import Viewer
+from foundation.web.panels import panel
 
 
 @dataclass(frozen=True)

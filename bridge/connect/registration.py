@@ -15,12 +15,12 @@ from typing import Any
 
 from bridge.connect import environment
 from bridge.connect.environment import PACKAGES, SECRET_SETTINGS
-from bridge.connect.settings import Addition
+from bridge.targets.host_settings import Addition
 from bridge.targets.types import all_types, canonical
 from bridge.targets.types.hosts import Host, existing
 from bridge.targets.types.openclaw import OpenClaw
-from learning.conversations.homes import openclaw_settings
-from learning.errors import InvalidError
+from conversations.host_folders import openclaw_settings
+from foundation.errors import InvalidError
 
 __all__ = ["SECRET_SETTINGS", "additions_for", "hook_command", "host_named", "hosts"]
 

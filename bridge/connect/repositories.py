@@ -10,19 +10,18 @@ from django.utils.translation import gettext_lazy
 
 from bridge.connect.models import Checkout, Connection
 from bridge.connect.registration import host_named
-from bridge.targets import actions, suggesting
+from bridge.targets import actions
 from bridge.targets.jobs import deliver
 from bridge.targets.locks import target_lock
 from bridge.targets.types.hosts import Host
-from learning.conversations import projects
-from learning.conversations.locations import ProjectRef, project_at
-from learning.conversations.models import Conversation
-from learning.errors import SignoffError
-from learning.jobs.models import Job
-from learning.jobs.queue import job
-from learning.people.directory import lock
-from learning.people.models import Person, Project
-from learning.review import changes
+from conversations import projects
+from conversations.locations import ProjectRef, project_at
+from conversations.models import Conversation
+from foundation.errors import SignoffError
+from foundation.jobs.models import Job
+from foundation.jobs.queue import job
+from foundation.people.directory import lock
+from foundation.people.models import Person, Project
 from learning.review.models import Item
 
 
@@ -42,7 +41,7 @@ def look_back(person: Person) -> None:
     """Call this on connecting, for the conversations that version 0.1.0 stored."""
     for place in _places_talked_in(person):
         if project := projects.find_project(person, place):
-            _note_checkout(project, place)
+            note_checkout(project, place)
     adopt.enqueue(person.pk)
 
 
@@ -108,8 +107,7 @@ def _request(person_id: str) -> None:
         adopt.enqueue(person_id)
 
 
-@projects.located.listen
-def _note_checkout(project: Project, place: ProjectRef) -> None:
+def note_checkout(project: Project, place: ProjectRef) -> None:
     if root := _root_of(place):
         lookup = project.sealing_key().digest("checkout", project.pk, str(root))
         fields = {"project": project, "root": str(root)}
@@ -117,14 +115,12 @@ def _note_checkout(project: Project, place: ProjectRef) -> None:
             _request(project.person_id)
 
 
-@changes.changed.listen
-def _follow(item: Item, was_served: bool) -> None:
+def follow(item: Item, was_served: bool) -> None:
     if item.project_id:
         _request(item.person_id)
 
 
-@suggesting.telling.listen
-def _tell(item: Item, hosts: set[str]) -> None:
+def tell(item: Item, hosts: set[str]) -> None:
     connections = Connection.objects.filter(person=item.person_id)
     if item.scope_agent_id:
         connections = connections.filter(agent=item.scope_agent_id)

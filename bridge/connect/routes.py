@@ -11,22 +11,21 @@ from bridge.targets.models import Delivery
 from bridge.targets.plan import State
 from bridge.targets.preview import targets_for
 from bridge.targets.status import statuses
-from bridge.targets.suggesting import Suggestion, suggestions_for, told_hosts
+from bridge.targets.suggestions import Suggestion, suggestions_for, told_hosts
 from bridge.targets.types import all_types, type_named
 from bridge.targets.types.hosts import Host
-from learning.accounts.access import Viewer
-from learning.audit.actors import Actor, ActorKind
+from foundation.accounts.access import Viewer
+from foundation.audit.actors import Actor, ActorKind
+from foundation.people.models import Agent
+from foundation.web.panels import panel
 from learning.followup.models import Mention
-from learning.followup.routes import Route, routing
-from learning.people.models import Agent
+from learning.followup.routes import Route
 from learning.review.models import Item, Scope
-from learning.web.panels import panel
 
 _THERE = (State.DELIVERED, State.EDITED, State.AT_SOURCE)
 
 
-@routing.listen
-def _routes(items: Sequence[Item], routes: dict[str, list[Route]]) -> None:
+def add_routes(items: Sequence[Item], routes: dict[str, list[Route]]) -> None:
     agents = dict(Agent.objects.values_list("name", "pk"))
     for row in Delivery.objects.filter(item_ref__in=routes, state__in=_THERE).select_related(
         "target"

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from bridge.connect import connecting, watching
+from bridge.connect import connections, watcher
 from bridge.connect.choices import Choices
 from bridge.connect.health import remarks_on
 from bridge.connect.models import Connection
@@ -17,14 +17,14 @@ from bridge.connect.registration import host_named, hosts, study_skill_of
 from bridge.targets.models import Cleanup, Target
 from bridge.targets.status import Health, short
 from bridge.targets.types.hosts import Host
-from learning.accounts import whose
-from learning.accounts.access import Viewer, page
-from learning.conversations import uploads
-from learning.conversations.locations import history_of
-from learning.errors import InvalidError, SignoffError
-from learning.people import agents, directory
-from learning.people.models import Loop
-from learning.web.responses import back
+from conversations import uploads
+from conversations.locations import history_of
+from foundation.accounts import whose
+from foundation.accounts.access import Viewer, page
+from foundation.errors import InvalidError, SignoffError
+from foundation.people import agents, directory
+from foundation.people.models import Loop
+from foundation.web.responses import back
 
 MOST_PROBLEMS = 20
 
@@ -83,7 +83,7 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
     context: dict[str, Any] = {"label": host.label, "chosen": chosen}
     identifier = person.identifier if person else viewer.identifier
     planned = partial(
-        connecting.plan_connection, host=host, identifier=identifier, watch=watch, chosen=ticked
+        connections.plan_connection, host=host, identifier=identifier, watch=watch, chosen=ticked
     )
     try:
         plan = planned()
@@ -99,7 +99,7 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
             refused[folder] = error
     if request.method == "POST" and "preview" not in given and not refused:
         try:
-            connecting.connect(plan=plan, actor=viewer.actor)
+            connections.connect(plan=plan, actor=viewer.actor)
         except SignoffError as error:
             context["error"] = error
         else:
@@ -124,14 +124,14 @@ def connect(request: HttpRequest, viewer: Viewer, name: str) -> HttpResponse:
 @page("POST", admin=True)
 def disconnect(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     connection = viewer.get(Connection.objects.all(), pk)
-    connecting.disconnect(connection=connection, actor=viewer.actor)
+    connections.disconnect(connection=connection, actor=viewer.actor)
     messages.success(request, _("%s is disconnected.") % host_named(connection.host).label)
     return back(request, "agents")
 
 
 @page("POST")
 def read_again(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
-    watching.read_again(viewer.get(Connection.objects.all(), pk))
+    watcher.read_again(viewer.get(Connection.objects.all(), pk))
     messages.success(request, _("The folder is being read."))
     return back(request, "agents")
 

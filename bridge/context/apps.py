@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class ContextApp(SignoffApp):
     name = "bridge.context"
-    registers = ("recording", "views")
+    registers = ("usage_log", "views", "listeners")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from django.utils.translation import gettext_noop
 
-from learning.text.normalize import fold, fold_char
+from foundation.text.normalize import fold, fold_char
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise

@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 CHARS = Setting(
     "CONTEXT_CHARS",

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from learning.search.english import FILLER
-from learning.search.terms import stems, term_id, terms
-from learning.text.embeddings import DEFAULT_MODEL, MODEL, EmbeddingUnavailableError, embed
+from foundation.text.embeddings import DEFAULT_MODEL, MODEL, EmbeddingUnavailableError, embed
+from foundation.text.irregular_words import FILLER
+from foundation.text.terms import stems, term_id, terms
 
 if TYPE_CHECKING:
     import numpy as np

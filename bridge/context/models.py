@@ -1,8 +1,8 @@
 from django.db import models
 
-from learning.people.fields import SealedBytes, SealedJSON
-from learning.people.models import Owned
-from learning.privacy import Privacy
+from foundation.encryption.fields import SealedBytes, SealedJSON
+from foundation.people.models import Owned
+from foundation.privacy import Privacy
 from learning.review.models import Item, Revision
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from bridge.context import conf
 from bridge.context.gist import Gist
-from learning.search.terms import term_id, terms
+from foundation.text.terms import term_id, terms
 
 if TYPE_CHECKING:
     from bridge.context.gist import Vector

@@ -8,15 +8,15 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from bridge.context import topics
+from bridge.context.composer import LONGEST_QUERY, Request, compose, passed_over
 from bridge.context.gist import Gist
 from bridge.context.models import Serving
-from bridge.context.serving import LONGEST_QUERY, Request, compose, passed_over
-from learning.accounts.access import Viewer, page
-from learning.conversations.models import Conversation
-from learning.people.models import Agent, Person, Project
+from conversations.models import Conversation
+from foundation.accounts.access import Viewer, page
+from foundation.people.models import Agent, Person, Project
+from foundation.web import panels
 from learning.review.models import Item
 from learning.review.states import State
-from learning.web import panels
 
 _PASSED_OVER_SHOWN = 10
 _SERVINGS_SHOWN = 20

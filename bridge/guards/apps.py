@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class GuardsApp(SignoffApp):
     name = "bridge.guards"
-    registers = ("kind", "lifecycle", "delivery", "stops", "proposals", "panels")
+    registers = ("kind", "delivery", "panels", "proposals", "stops", "listeners")

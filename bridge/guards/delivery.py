@@ -8,22 +8,21 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext_lazy
 
-from bridge.connect import briefing, hook_access
+from bridge.connect import hook_access
 from bridge.connect.models import Checkout, Connection
-from bridge.context import recording
+from bridge.context import usage_log
 from bridge.context.block import bullet
 from bridge.guards import files, stops
 from bridge.guards.kind import KIND, RULE_KINDS, guards_of
-from bridge.guards.matching import Call, refusal
+from bridge.guards.matcher import Call, refusal
 from bridge.targets.files.textfile import TextFile, explained
 from bridge.targets.plan import DeliveryError
-from learning.conversations import projects
-from learning.conversations.locations import ProjectRef, project_at
-from learning.jobs.models import Job
-from learning.jobs.queue import job
-from learning.people.directory import lock
-from learning.people.models import Person, Project
-from learning.review import changes
+from conversations import projects
+from conversations.locations import ProjectRef, project_at
+from foundation.jobs.models import Job
+from foundation.jobs.queue import job
+from foundation.people.directory import lock
+from foundation.people.models import Person, Project
 from learning.review.models import Item, Revision
 from learning.study.kinds import gist_of
 
@@ -122,31 +121,26 @@ def _request_if_guarded(person_id: str) -> None:
         _request(person_id)
 
 
-@changes.changed.listen
-def _follow(item: Item, was_served: bool) -> None:
+def follow(item: Item, was_served: bool) -> None:
     if item.kind == KIND or (item.kind in RULE_KINDS and was_served and guards_of(item).exists()):
         _request(item.person_id)
 
 
-@briefing.starting.listen
-def _place_ahead(connection: Connection, folder: Path) -> None:
+def place_ahead(connection: Connection, folder: Path) -> None:
     """So that the hook need not start Signoff to learn the project, while a call waits."""
     if (hook_access.state_folder_of(connection) / files.GUARDS).exists():
         place = Call(str(folder)).place_of(folder.as_posix())
         with suppress(DeliveryError):
-            recording.in_passing(lambda: write_for(connection, place))
+            usage_log.in_passing(lambda: write_for(connection, place))
 
 
-@hook_access.granted.listen
-def _follow_grant(connection: Connection) -> None:
+def follow_grant(connection: Connection) -> None:
     _request_if_guarded(connection.person_id)
 
 
-@projects.located.listen
-def _follow_place(project: Project, place: ProjectRef) -> None:
+def follow_place(project: Project, place: ProjectRef) -> None:
     _request_if_guarded(project.person_id)
 
 
-@projects.merged.listen
-def _follow_merge(into: Project) -> None:
+def follow_merge(into: Project) -> None:
     _request_if_guarded(into.person_id)

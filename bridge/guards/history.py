@@ -8,13 +8,13 @@ from django.db.models import Q, QuerySet
 from django.utils.text import Truncator
 
 from bridge.guards.kind import Guard
-from bridge.guards.matching import Call
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.roles import Role, role_of_tool
-from learning.conversations.tasks import command_of
-from learning.conversations.transcript import ToolCall
+from bridge.guards.matcher import Call
+from conversations.calls.roles import Role, role_of_tool
+from conversations.models import Conversation, StoredTurn
+from conversations.tasks import command_of
+from conversations.transcript import ToolCall
+from foundation.text.invocations import patched, resolve
 from learning.review.models import Scope
-from learning.text.invocations import patched, resolve
 
 _SHOWN = 300
 _FOLDERS = ("workdir", "cwd", "dir_path", "directory")

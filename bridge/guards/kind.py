@@ -9,14 +9,14 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from bridge.guards import conf
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
+from foundation.safety.findings import Finding
+from foundation.safety.secrets import mask
+from foundation.text.normalize import is_invisible
+from foundation.text.shell_tokens import tokens, unquote
 from learning.review import kinds
 from learning.review.models import Item
 from learning.review.states import Attention
-from learning.safety.findings import Finding
-from learning.safety.secrets import mask
-from learning.text.normalize import is_invisible
-from learning.text.shell_tokens import tokens, unquote
 
 KIND = "guard"
 RULE_KINDS = ("preference", "lesson", "fact", "skill")

@@ -9,18 +9,17 @@ from collections.abc import Collection
 from django.utils.translation import gettext as _
 
 from bridge.guards.kind import KIND, RULE_KINDS, guards_of, rule_of
-from learning.audit.actors import SYSTEM
-from learning.followup import sticking
-from learning.review import audited, changes, erasing
+from foundation.audit.actors import SYSTEM
+from learning.followup import not_sticking
+from learning.review import audit_actions, changes, item_erasure
 from learning.review.models import Item
-from learning.review.revising import new_revision
+from learning.review.revisions import new_revision
 from learning.review.states import ENDED, Attention, State
 
 WITH_ITS_RULE = "with_its_rule"
 
 
-@changes.changed.listen
-def _follow(item: Item, was_served: bool) -> None:
+def follow(item: Item, was_served: bool) -> None:
     if item.kind in RULE_KINDS:
         for guard in guards_of(item):
             _follow_state(guard, item)
@@ -28,7 +27,7 @@ def _follow(item: Item, was_served: bool) -> None:
     elif item.kind == KIND and (rule := rule_of(item)):
         _follow_state(item, rule)
         if item.is_served and not was_served and rule.attention == Attention.NOT_STICKING:
-            sticking.answered(rule)
+            not_sticking.answered(rule)
 
 
 def _follow_state(guard: Item, rule: Item) -> None:
@@ -48,7 +47,7 @@ def _follow_state(guard: Item, rule: Item) -> None:
             "state_reason": "" if state in (State.ACTIVE, State.PENDING) else WITH_ITS_RULE,
             "attention": "" if state in ENDED else attention,
         }
-        changes.write(guard, audited.MOVED, SYSTEM, fields)
+        changes.write(guard, audit_actions.MOVED, SYSTEM, fields)
 
 
 def _follow_scope(guard: Item, rule: Item) -> None:
@@ -67,7 +66,7 @@ def _follow_scope(guard: Item, rule: Item) -> None:
         and not is_pending
         and (approved.payload, approved.scope) == (head.payload, rule.scope)
     ):
-        changes.write(guard, audited.REVISED, SYSTEM, {"head": approved, "attention": ""})
+        changes.write(guard, audit_actions.REVISED, SYSTEM, {"head": approved, "attention": ""})
         return
     number = guard.revisions.count() + 1
     reason = _("Its rule now applies elsewhere.")
@@ -75,15 +74,13 @@ def _follow_scope(guard: Item, rule: Item) -> None:
         "head": new_revision(guard, head.payload, number, SYSTEM, reason, rule.scope),
         "attention": Attention.NEW if is_pending else Attention.CHANGED,
     }
-    changes.write(guard, audited.REVISED, SYSTEM, fields)
+    changes.write(guard, audit_actions.REVISED, SYSTEM, fields)
 
 
-@erasing.foreseeing.listen
-def _foresee(going: set[Item], conversations: Collection[str]) -> None:
+def foresee(going: set[Item], conversations: Collection[str]) -> None:
     going.update([guard for one in going if one.kind in RULE_KINDS for guard in guards_of(one)])
 
 
-@erasing.erasing.listen
-def _erase_with_rule(item: Item) -> None:
+def erase_with_rule(item: Item) -> None:
     for guard in guards_of(item) if item.kind in RULE_KINDS else ():
-        erasing.delete(guard, SYSTEM)
+        item_erasure.delete(guard, SYSTEM)

@@ -1,8 +1,8 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from learning.people.fields import SealedText
-from learning.people.models import Agent, Owned
+from foundation.encryption.fields import SealedText
+from foundation.people.models import Agent, Owned
 from learning.review.models import Item
 
 

@@ -9,11 +9,11 @@ from bridge.guards import history
 from bridge.guards.delivery import HOSTS
 from bridge.guards.kind import can_be_guarded, guards_of, rule_of
 from bridge.guards.models import Sequel, Stop
-from learning.accounts.access import Viewer
-from learning.conversations.models import Conversation
+from conversations.models import Conversation
+from foundation.accounts.access import Viewer
+from foundation.web.panels import panel
 from learning.review.models import Item
 from learning.review.states import ENDED, Attention, State
-from learning.web.panels import panel
 
 _STOPS_SHOWN = 30
 _UNFOLDED = 8

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from bridge.guards.kind import Guard
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 
 _LONGEST = 4000
 _PROGRAMS = (

@@ -9,20 +9,19 @@ from django.utils.translation import gettext_lazy
 
 from bridge.guards import history, plain
 from bridge.guards.kind import KIND, RULE_KINDS, Guard, can_be_guarded, guards_of
-from learning.audit.actors import SYSTEM, Actor
-from learning.conversations.models import StoredTurn
-from learning.errors import ConflictError, InvalidError, NotFoundError, SignoffError
-from learning.jobs.models import Job, Queue
-from learning.jobs.queue import job
-from learning.people.directory import lock
-from learning.people.models import Loop
-from learning.review import changes, extracting
-from learning.review.citing import Citation
+from conversations.models import StoredTurn
+from foundation.audit.actors import SYSTEM, Actor
+from foundation.errors import ConflictError, InvalidError, NotFoundError, SignoffError
+from foundation.jobs.models import Job, Queue
+from foundation.jobs.queue import job
+from foundation.people.directory import lock
+from foundation.people.models import Loop
+from learning.review import extractors
+from learning.review.citations import Citation
+from learning.review.drafts import Draft, Source
 from learning.review.models import Item
-from learning.review.proposing import Draft, propose
-from learning.review.sources import Source
+from learning.review.proposals import propose
 from learning.review.states import ENDED
-from learning.study import reader
 from learning.study.answers import Note
 
 _CITED_CONVERSATIONS = 20
@@ -111,14 +110,12 @@ def _look_back(run: Job, *, rule: str) -> None:
             _propose_if_broken(found, guard, "guards", StoredTurn.objects.filter(**learning))
 
 
-@changes.changed.listen
-def _follow(item: Item, was_served: bool) -> None:
+def follow(item: Item, was_served: bool) -> None:
     if item.kind in RULE_KINDS and _spelled_out(item):
         _look_back.enqueue(item.person_id, rule=item.pk)
 
 
-@reader.noted.listen
-def _from_note(item: Item, note: Note, strict: bool) -> None:
+def from_note(item: Item, note: Note, strict: bool) -> None:
     """A small model would name any command that it saw, and every one of those has been run."""
     if strict or not (breach := note.breach.replace("`", "").strip()) or not can_be_guarded(item):
         return
@@ -131,8 +128,8 @@ def _from_note(item: Item, note: Note, strict: bool) -> None:
         _propose_if_broken(item, guard, "guards.study")
 
 
-@extracting.extractor("guards", gettext_lazy("Look for calls that broke a rule"), Loop.LESSONS)
-def _look_at_new_calls(reading: extracting.Reading) -> None:
+@extractors.extractor("guards", gettext_lazy("Look for calls that broke a rule"), Loop.LESSONS)
+def _look_at_new_calls(reading: extractors.Reading) -> None:
     conversation = reading.conversation
     unread = StoredTurn.objects.filter(conversation=conversation, position__gte=reading.position)
     if unread.exclude(status="").exists():

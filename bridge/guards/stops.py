@@ -9,23 +9,23 @@ from django.db import transaction
 from django.utils.translation import gettext_lazy
 from pydantic import BaseModel, Field, ValidationError
 
-from bridge.connect import hook_access, watching
+from bridge.connect import hook_access
 from bridge.connect.models import Connection
 from bridge.guards import conf, files
 from bridge.guards.kind import KIND
 from bridge.guards.models import Sequel, Stop
-from learning.audit.actors import Actor
-from learning.conversations import removal
-from learning.conversations.models import Conversation
-from learning.conversations.storing import conversation_lookup
-from learning.jobs.models import Job
-from learning.jobs.queue import job
-from learning.people.directory import lock
-from learning.people.models import Person
+from conversations import removal
+from conversations.models import Conversation
+from conversations.store import conversation_lookup
+from foundation.audit.actors import Actor
+from foundation.jobs.models import Job
+from foundation.jobs.queue import job
+from foundation.people.directory import lock
+from foundation.people.models import Person
+from foundation.safety.secrets import mask
 from learning.review.automatic import raise_attention
 from learning.review.models import Item
 from learning.review.states import Attention
-from learning.safety.secrets import mask
 
 _LONGEST_CALL = 2000
 _NOTES_KEPT_SECONDS = 7 * 86_400
@@ -48,7 +48,6 @@ def collect(run: Job, *, connection: str) -> None:
         collect_from(found)
 
 
-@hook_access.leaving.listen
 def collect_from(connection: Connection) -> None:
     """Safe to repeat. Nothing is kept of an erased guard, or while the person has paused."""
     paths = _reports(connection)
@@ -108,8 +107,7 @@ def _return_if_overridden(guard: Item) -> None:
         raise_attention(item=guard, attention=Attention.NOT_STICKING)
 
 
-@watching.looking.listen
-def _look(connection: Connection) -> None:
+def look(connection: Connection) -> None:
     if _reports(connection):
         collect.enqueue(connection.person_id, connection=connection.pk)
 
@@ -121,14 +119,12 @@ def _stops_in(conversation: Conversation) -> list[Stop]:
     return list(Stop.objects.filter(person=conversation.person_id, lookup=conversation.lookup))
 
 
-@removal.deleting.listen
-def _with_conversation(conversation: Conversation, actor: Actor) -> None:
+def with_conversation(conversation: Conversation, actor: Actor) -> None:
     for stop in _stops_in(conversation):
         stop.delete()
 
 
-@removal.blanked.listen
-def _without_words(conversation: Conversation) -> None:
+def without_words(conversation: Conversation) -> None:
     """A call may have repeated the words that were erased."""
     for stop in _stops_in(conversation):
         stop.call = stop.next_call = removal.BLANK * 8

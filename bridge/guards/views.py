@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 
 from bridge.guards import panels, proposals
 from bridge.guards.kind import KIND, RULE_KINDS, Guard, GuardForm, can_be_guarded
-from learning.accounts.access import Viewer, page
-from learning.errors import ForbiddenError, InvalidError
+from foundation.accounts.access import Viewer, page
+from foundation.errors import ForbiddenError, InvalidError
 from learning.review.kinds import kind_named
 from learning.review.models import Item
 from learning.review.states import State

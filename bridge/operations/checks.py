@@ -1,8 +1,8 @@
 from django.utils.translation import gettext_lazy as _
 
-from bridge.context.serving import Request, compose
-from learning.operations.checks import read_path
-from learning.people.models import Person
+from bridge.context.composer import Request, compose
+from features.operations.checks import read_path
+from foundation.people.models import Person
 
 
 @read_path("context", _("An agent that asks for their context is given nothing."))

@@ -1,7 +1,7 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class PreferenceBridgeApp(SignoffApp):
     name = "bridge.preferences"
     label = "preference_bridge"
-    registers = ("writing", "reading", "panels")
+    registers = ("panels", "write_through", "listeners")

@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 BOOST = Setting(
     "PREFERENCE_BOOST", 1.2, "What a favoured scenario's score is multiplied by.", minimum=1

@@ -3,9 +3,9 @@
 from django.db import models
 from django.utils import timezone
 
-from learning.people.fields import SealedText
-from learning.people.models import Owned
-from learning.privacy import Privacy
+from foundation.encryption.fields import SealedText
+from foundation.people.models import Owned
+from foundation.privacy import Privacy
 from learning.review.models import Item, Revision
 
 STYLE = "style"

@@ -6,17 +6,17 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from bridge.preferences import writing
+from bridge.preferences import write_through
 from bridge.preferences.models import Failure
-from learning.accounts.access import Viewer, page
+from foundation.accounts.access import Viewer, page
+from foundation.web import panels
+from foundation.web.responses import back
 from learning.review.models import Item
-from learning.web import panels
-from learning.web.responses import back
+from profiles import dimensions
 from profiles.preferences.kind import PreferenceKind
 from profiles.preferences.values import Preference, Target, TargetKind
 from profiles.statements.values import PreferenceType
-from profiles.tags import dimensions
-from profiles.tags.tagging import own_tags
+from profiles.tags.actions import own_tags
 
 
 @panels.panel("card", "preferences/effect.html", 20)
@@ -31,7 +31,7 @@ def _effect(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] 
 @page("POST")
 def retry(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     item = viewer.get(Item.objects.filter(kind=PreferenceKind.name), pk)
-    if writing.write_now(item.person_id, item.pk):
+    if write_through.write_now(item.person_id, item.pk):
         messages.success(request, _("It is written."))
     else:
         messages.error(request, _("The write failed again. Signoff goes on trying."))

@@ -1,0 +1,1 @@
+"""Writing approved items to files, folders and webhooks, and taking them back."""

@@ -14,18 +14,18 @@ from bridge.targets.jobs import deliver, request_sync
 from bridge.targets.locks import target_lock
 from bridge.targets.models import Delivery, Edit, MadePaths, Target
 from bridge.targets.plan import DeliveryError, State
-from bridge.targets.syncing import sync
+from bridge.targets.synchronizer import sync
 from bridge.targets.types import all_types, type_named
 from bridge.targets.types.base import Destination, Options
 from bridge.targets.types.hosts import Host
-from learning.audit.actors import SYSTEM, Actor
-from learning.audit.log import Action
-from learning.conversations.locations import project_at
-from learning.conversations.projects import ensure_project, find_project
-from learning.errors import ConflictError, ForbiddenError, InvalidError
-from learning.people.directory import lock
-from learning.people.keystores import key_file
-from learning.people.models import Agent, Person, Project
+from conversations.locations import project_at
+from conversations.projects import ensure_project, find_project
+from foundation.audit.actors import SYSTEM, Actor
+from foundation.audit.log import Action
+from foundation.encryption.keystores import key_file
+from foundation.errors import ConflictError, ForbiddenError, InvalidError
+from foundation.people.directory import lock
+from foundation.people.models import Agent, Person, Project
 
 ADDED = Action("target.added", gettext_lazy("Added a target"))
 CHANGED = Action("target.changed", gettext_lazy("Changed a target"))

@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class TargetsApp(SignoffApp):
     name = "bridge.targets"
-    registers = ("actions", "cleanup", "jobs", "panels")
+    registers = ("cleanup", "jobs", "panels", "listeners")

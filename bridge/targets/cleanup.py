@@ -14,12 +14,12 @@ from bridge.targets.locks import files_lock, target_lock
 from bridge.targets.models import Cleanup, MadePaths, Target
 from bridge.targets.plan import PRESENT, DeliveryError
 from bridge.targets.types import type_named
-from learning.audit.actors import SYSTEM, Actor
-from learning.audit.log import Action
-from learning.jobs.models import Job
-from learning.jobs.queue import NotYetError, job
-from learning.people import erasure
-from learning.people.models import Person, Receipt
+from foundation.audit.actors import SYSTEM, Actor
+from foundation.audit.log import Action
+from foundation.data_rights import receipts
+from foundation.jobs.models import Job
+from foundation.jobs.queue import NotYetError, job
+from foundation.people.models import Person, Receipt
 
 Cleaner = Callable[[dict[str, Any]], None]
 
@@ -77,7 +77,7 @@ def _note_failure(row: Cleanup, error: str) -> None:
 
 @transaction.atomic
 def _close(row: Cleanup, action: Action, actor: Actor) -> None:
-    erasure.settle(row.receipt_id, row.pk)
+    receipts.settle(row.receipt_id, row.pk)
     Cleanup.objects.filter(pk=row.pk).delete()
     action.record(actor, person=row.receipt.person_ref, receipt=row.receipt_id)
 
@@ -91,8 +91,7 @@ def _purge(details: dict[str, Any]) -> None:
 CLEANERS["target"] = _purge
 
 
-@erasure.erasing.listen
-def _plan(person: Person, receipt: Receipt) -> None:
+def plan(person: Person, receipt: Receipt) -> None:
     counts: Counter[str] = Counter()
     for target in Target.objects.filter(person=person):
         destination, rows = target.destination, list(target.deliveries.all())
@@ -114,7 +113,6 @@ def _plan(person: Person, receipt: Receipt) -> None:
     receipt.counts |= +counts
 
 
-@erasure.erased.listen
-def _try_at_once(receipt: Receipt) -> None:
+def try_at_once(receipt: Receipt) -> None:
     for cleanup in Cleanup.objects.filter(receipt=receipt).values_list("pk", flat=True):
         clean.run_now(None, cleanup=cleanup)

@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 CHECK_SECONDS = Setting(
     "TARGET_CHECK_SECONDS", 60, "Seconds between looks for hand edits in delivered files.", 5

@@ -10,16 +10,16 @@ from bridge.targets.entries import TRIAL_LABEL
 from bridge.targets.models import Delivery, Edit
 from bridge.targets.plan import fingerprint
 from bridge.targets.status import short
-from learning.audit.actors import SYSTEM
-from learning.audit.log import Action
-from learning.errors import InvalidError
-from learning.people.directory import lock
+from foundation.audit.actors import SYSTEM
+from foundation.audit.log import Action
+from foundation.errors import InvalidError
+from foundation.people.directory import lock
+from foundation.safety.secrets import mask
 from learning.review.automatic import raise_attention
 from learning.review.kinds import plain_errors
 from learning.review.models import Item, Revision
-from learning.review.revising import revise
+from learning.review.revisions import revise
 from learning.review.states import Attention
-from learning.safety.secrets import mask
 
 FOUND = Action("delivery.edit_found", gettext_lazy("Found an edit in a delivered file"))
 

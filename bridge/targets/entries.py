@@ -7,9 +7,9 @@ from pathlib import Path
 
 from bridge.targets.models import Target
 from bridge.targets.plan import Entry, Topic
-from learning.memories.origins import files_holding, written_by
+from features.memory_audit.origins import files_holding, written_by
+from learning.review.drafts import Source
 from learning.review.models import Item, Revision
-from learning.review.sources import Source
 from learning.review.states import State
 
 TRIAL_LABEL = "(On trial) "

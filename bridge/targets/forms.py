@@ -6,7 +6,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from bridge.targets.types import all_types
-from learning.people.models import Agent, Person, Project
+from foundation.people.models import Agent, Person, Project
 
 
 class _ProjectField(forms.ModelChoiceField[Project]):

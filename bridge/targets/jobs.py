@@ -10,15 +10,13 @@ from django.utils.translation import gettext_lazy as _
 from bridge.targets.conf import CHECK_SECONDS
 from bridge.targets.locks import target_lock
 from bridge.targets.models import Delivery, Target
-from bridge.targets.syncing import stamp_of, sync
-from learning.conversations import projects
-from learning.hooks import Hook
-from learning.jobs.models import Job, JobState
-from learning.jobs.queue import job
-from learning.jobs.schedules import every
-from learning.people.keys import ErasedError
-from learning.people.models import Person, Project
-from learning.review import changes, erasing
+from bridge.targets.synchronizer import stamp_of, sync
+from foundation.encryption.keys import ErasedError
+from foundation.hooks import Hook
+from foundation.jobs.models import Job, JobState
+from foundation.jobs.queue import job
+from foundation.jobs.schedules import every
+from foundation.people.models import Person, Project
 from learning.review.models import Item
 
 FIRST_WAIT = timedelta(seconds=15)
@@ -76,8 +74,7 @@ def check(run: Job) -> None:
                 deliver.enqueue(target.person_id, target=target.pk)
 
 
-@changes.changed.listen
-def _follow(item: Item, was_served: bool) -> None:
+def follow(item: Item, was_served: bool) -> None:
     if not (was_served or item.is_served):
         return
     request_sync(Target.objects.filter(person=item.person_id))
@@ -85,13 +82,11 @@ def _follow(item: Item, was_served: bool) -> None:
         share.enqueue(None, agent=agent)
 
 
-@erasing.erasing.listen
-def _follow_erasure(item: Item) -> None:
+def follow_erasure(item: Item) -> None:
     """An item that was withdrawn long ago may still have a person's files in its skill folder."""
     holders = Delivery.objects.filter(item_ref=item.pk).values("target")
     request_sync(Target.objects.filter(pk__in=holders))
 
 
-@projects.merged.listen
-def _follow_merge(into: Project) -> None:
+def follow_merge(into: Project) -> None:
     request_sync(Target.objects.filter(project=into))

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from django.db import connection
 
 from bridge.targets.files.bullets import digest
-from learning.conf import data_folder
+from foundation.conf import data_folder
 
 
 def target_lock(target_id: str) -> AbstractContextManager[None]:

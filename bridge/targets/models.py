@@ -6,11 +6,11 @@ from django.utils import timezone
 from bridge.targets.plan import State
 from bridge.targets.types import type_named
 from bridge.targets.types.base import Destination
-from learning.ids import ID_LENGTH
-from learning.people import keys
-from learning.people.fields import SealedJSON, SealedText
-from learning.people.models import Agent, Owned, Project, Receipt, Sealed
-from learning.privacy import Privacy
+from foundation.encryption import keys
+from foundation.encryption.fields import SealedJSON, SealedText
+from foundation.ids import ID_LENGTH
+from foundation.people.models import Agent, Owned, Project, Receipt, Sealed
+from foundation.privacy import Privacy
 from learning.review.models import Item, Revision, Scope
 
 

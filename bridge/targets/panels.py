@@ -8,13 +8,13 @@ from bridge.targets.models import Delivery, Edit, Target
 from bridge.targets.plan import State
 from bridge.targets.preview import entry_after_approval, left_by, targets_for, writes_of
 from bridge.targets.status import short, statuses
-from bridge.targets.suggesting import Suggestion, suggestions_for, told_hosts
+from bridge.targets.suggestions import Suggestion, suggestions_for, told_hosts
 from bridge.targets.types import all_types
-from learning.accounts.access import Viewer
+from foundation.accounts.access import Viewer
+from foundation.web.panels import panel
 from learning.review.models import Item
 from learning.review.states import Attention
 from learning.review.states import State as ItemState
-from learning.web.panels import panel
 
 
 def writes_context(viewer: Viewer, item: Item, *, with_diffs: bool) -> dict[str, Any]:

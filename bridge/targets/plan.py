@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from learning.errors import SignoffError
+from foundation.errors import SignoffError
 
 
 class DeliveryError(SignoffError):

@@ -7,13 +7,12 @@ from bridge.targets.files import bullets
 from bridge.targets.models import Target
 from bridge.targets.plan import DeliveryError, Entry, Step
 from bridge.targets.status import CAUSES, short
-from bridge.targets.syncing import earlier_of, rows_of
-from learning.dream.hooks import routing
-from learning.memories.origins import files_holding, written_by
+from bridge.targets.synchronizer import earlier_of, rows_of
+from features.memory_audit.origins import files_holding, written_by
+from foundation.web.highlights import DiffLine, diff
 from learning.review.models import Item, Revision
 from learning.review.states import SERVED, Attention
 from learning.review.states import State as ItemState
-from learning.web.marking import DiffLine, diff
 
 
 @dataclass(frozen=True)
@@ -72,8 +71,7 @@ def writes_of(item: Item, targets: list[Target]) -> list[Write]:
     return writes
 
 
-@routing.listen
-def _route(item: Item, places: list[str]) -> None:
+def route(item: Item, places: list[str]) -> None:
     if entry := entry_of(item, item.head):
         targets = targets_for(item, item.head)
         places += [short(target.destination.place_for(entry)) for target in targets]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from bridge.targets.conf import PURPOSE_SIMILARITY
 from bridge.targets.plan import Entry, Topic
-from learning.text.normalize import fold
+from foundation.text.normalize import fold
 
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d_\u3040-\u9fff]{3,}")
 _FILLER = frozenset(
@@ -34,7 +34,7 @@ def _topic_named(purpose: str) -> Topic | None:
 
 def _scores(text: str, subjects: Mapping[str, str]) -> dict[str, float]:
     """A word in common counts for as much as meaning can, and works without the model."""
-    from learning.text.embeddings import EmbeddingUnavailableError, embed
+    from foundation.text.embeddings import EmbeddingUnavailableError, embed
 
     scores = {name: float(len(_stems(text) & _stems(about))) for name, about in subjects.items()}
     try:

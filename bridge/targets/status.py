@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy as _
 
 from bridge.targets.models import Delivery, Target
 from bridge.targets.plan import State
-from learning.review.listing import describing
 from learning.review.models import Item
 
 _WORDS = {
@@ -152,8 +151,7 @@ def target_json(target: Target) -> dict[str, Any]:
     }
 
 
-@describing.listen
-def _describe(items: Sequence[Item], shapes: dict[str, dict[str, Any]]) -> None:
+def describe(items: Sequence[Item], shapes: dict[str, dict[str, Any]], viewer: object) -> None:
     """A shared item's deliveries are its people's own, so they are left out."""
     by_id = {item.pk: item for item in items}
     for item in items:

@@ -10,10 +10,10 @@ from bridge.targets.forms import TargetForm
 from bridge.targets.models import Cleanup, Delivery, Target
 from bridge.targets.panels import writes_context
 from bridge.targets.status import Health, short
-from learning.accounts.access import Viewer, page
-from learning.errors import SignoffError
+from foundation.accounts.access import Viewer, page
+from foundation.errors import SignoffError
+from foundation.web.responses import back
 from learning.review.models import Item
-from learning.web.responses import back
 
 
 @page("GET", "POST", admin=True)

@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class FollowupApp(SignoffApp):
     name = "learning.followup"
-    registers = ("jobs", "panels")
+    registers = ("jobs", "panels", "listeners")

@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 NOT_STICKING_CONVERSATIONS = Setting(
     "NOT_STICKING_CONVERSATIONS",

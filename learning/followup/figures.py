@@ -11,13 +11,13 @@ from django.db.models import Count, DateField, Exists, Max, OuterRef, Q, QuerySe
 from django.db.models.functions import Coalesce, TruncWeek
 from django.utils import timezone
 
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.transcript import Origin
+from conversations.models import Conversation, StoredTurn
+from conversations.transcript import Origin
+from foundation.people.models import Person, Project
 from learning.followup import conf, rules
 from learning.followup.models import Mention, Rule
 from learning.followup.records import Record, Verdict, records
 from learning.llm.budget import likely_tokens
-from learning.people.models import Person, Project
 from learning.review.models import Evidence, Item
 from learning.review.states import SERVED, Attention, State
 from learning.study import unread

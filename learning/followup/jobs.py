@@ -5,21 +5,20 @@ from collections.abc import Sequence
 from django.db.models import Max
 from django.utils.translation import gettext_lazy as _
 
-from learning.audit.actors import Actor
-from learning.conversations import projects, removal, storing
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import Turn
-from learning.followup import mentions, rules, sticking
+from conversations import removal
+from conversations.models import Conversation
+from conversations.transcript import Turn
+from foundation.audit.actors import Actor
+from foundation.jobs.models import Job, JobState, Queue
+from foundation.jobs.queue import job
+from foundation.people.models import Person, Project
+from foundation.text import embeddings
+from learning.followup import mentions, not_sticking, rules
 from learning.followup.models import Mention, Rule
-from learning.jobs.models import Job, JobState, Queue
-from learning.jobs.queue import job
-from learning.people.models import Person, Project
-from learning.review import changes
 from learning.review.conf import MINING_DELAY
 from learning.review.models import Cursor, Item
-from learning.study import instructions, reader, sentences
+from learning.study import sentences
 from learning.study.packets import Packet
-from learning.text import embeddings
 
 
 @job("followup.read", _("Look for rules that were said again"), queue=Queue.EXTRACT)
@@ -29,7 +28,7 @@ def read(run: Job) -> str | None:
     trouble = sentences.bring_up_to_date(person, run)
     followed = rules.followed(person, "" if trouble else embeddings.MODEL())
     mentions.update(person, followed)
-    sticking.check(person.pk, [one.rule.pk for one in followed])
+    not_sticking.check(person.pk, [one.rule.pk for one in followed])
     return trouble or None
 
 
@@ -52,22 +51,19 @@ def _soon(person_id: str) -> None:
         read.enqueue(person_id, settle=MINING_DELAY())
 
 
-@storing.stored.listen
-def _after_turns(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
+def after_turns(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
     if new_turns:
         _soon(conversation.person_id)
 
 
-@changes.changed.listen
-def _after_change(item: Item, was_served: bool) -> None:
+def after_change(item: Item, was_served: bool) -> None:
     if item.is_served and not item.attention and rules.items_of(item.person_id).contains(item):
         rules.rule_of(item)
         if Conversation.objects.filter(person=item.person_id).exists():
             read.enqueue(item.person_id, settle=MINING_DELAY())
 
 
-@reader.studied.listen
-def _after_study(person: Person, packet: Packet, strict: bool) -> None:
+def after_study(person: Person, packet: Packet, strict: bool) -> None:
     ends = {} if strict else {stretch.conversation: stretch.end for stretch in packet.stretches}
     for pk in Conversation.objects.filter(pk__in=ends).values_list("pk", flat=True):
         Cursor.objects.update_or_create(
@@ -78,27 +74,23 @@ def _after_study(person: Person, packet: Packet, strict: bool) -> None:
     _soon(person.pk)
 
 
-@instructions.changed.listen
-def _after_instructions(person_id: str) -> None:
+def after_instructions(person_id: str) -> None:
     """The lines of a file that was taken away must not outlive it."""
     if (lines := Rule.objects.filter(person=person_id, item=None)).exists():
         lines.filter(person__paused=True).delete()
         read.enqueue(person_id)
 
 
-@projects.merged.listen
-def _after_merge(into: Project) -> None:
+def after_merge(into: Project) -> None:
     _soon(into.person_id)
 
 
-@removal.deleting.listen
-def _with_conversation(conversation: Conversation, actor: Actor) -> None:
+def with_conversation(conversation: Conversation, actor: Actor) -> None:
     _drop_lines(conversation)
     _soon(conversation.person_id)
 
 
-@removal.blanked.listen
-def _with_quotes(conversation: Conversation) -> None:
+def with_quotes(conversation: Conversation) -> None:
     _drop_lines(conversation)
     for mention in Mention.objects.filter(conversation=conversation).select_related("turn"):
         if mention.error or removal.BLANK in mention.quote:

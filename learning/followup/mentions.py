@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING
 
 from django.db import transaction
 
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.storing import in_batches
-from learning.conversations.transcript import CallStatus, Origin
-from learning.followup import matching, recurrences
+from conversations.models import Conversation, StoredTurn
+from conversations.store import in_batches
+from conversations.transcript import CallStatus, Origin
+from foundation.people.directory import lock
+from foundation.people.models import Person
+from foundation.text.compare import Relation
+from learning.followup import recurrences, restatements
 from learning.followup.models import Mention, Rule
 from learning.followup.rules import Followed, Piece
-from learning.people.directory import lock
-from learning.people.models import Person
-from learning.review import audited
+from learning.review import audit_actions
 from learning.review.models import Change, Cursor, Evidence
 from learning.study import sentences
 from learning.study.likeness import Likeness
 from learning.study.models import Sentences
 from learning.study.sentences import Sentence
-from learning.text.compare import Relation
 
 if TYPE_CHECKING:
     import numpy as np
@@ -78,7 +78,7 @@ def _cited(
     person: Person, followed: Sequence[Followed], places: dict[str, Conversation]
 ) -> Iterator[Mention]:
     """A call that worked shows how a thing is done, and not that anyone had to say it."""
-    merges = Change.objects.filter(person=person, decision__action=audited.MERGED.name)
+    merges = Change.objects.filter(person=person, decision__action=audit_actions.MERGED.name)
     merged = {pk for added in merges.values_list("evidence_added", flat=True) for pk in added}
     for one in followed:
         later = _read_later(one, places) - merged
@@ -133,9 +133,11 @@ def _matched(
         denied = within([mark for mark in wrong if mark.rule_id == one.rule.pk])
         quotes = [index for index in within(one.pieces) if index not in denied]
         vector = sentences.unpacked(one.rule.vector, 1)
-        wordings.append(matching.Wording(one.text, vector, quotes, denied, bool(one.rule.item_id)))
+        wordings.append(
+            restatements.Wording(one.text, vector, quotes, denied, bool(one.rule.item_id))
+        )
     likeness = Likeness()
-    for index, sentence, is_plain in matching.matches(wordings, said, vectors):
+    for index, sentence, is_plain in restatements.matches(wordings, said, vectors):
         rule, place = followed[index].rule, places.get(sentence.conversation)
         if place is None or not (rule.item_id or place.project_id in rule.projects):
             continue

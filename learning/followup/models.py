@@ -2,8 +2,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from learning.people.fields import SealedBytes, SealedJSON, SealedText
-from learning.people.models import Owned
+from foundation.encryption.fields import SealedBytes, SealedJSON, SealedText
+from foundation.people.models import Owned
 from learning.review.models import Item
 from learning.study.models import Quote
 

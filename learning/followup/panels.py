@@ -5,15 +5,14 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from learning.accounts.access import Viewer
-from learning.conversations.models import Conversation
-from learning.followup import jobs, records, rules, significance, sticking
+from conversations.models import Conversation
+from foundation.accounts.access import Viewer
+from foundation.web import panels
+from learning.followup import jobs, not_sticking, records, rules, significance
 from learning.followup.models import Mention, Rule
 from learning.followup.routes import Reach
-from learning.review import listing
 from learning.review.models import Item
 from learning.review.states import Attention
-from learning.web import panels
 
 _DRAWN = 60
 _QUOTED = 40
@@ -58,8 +57,8 @@ def _on_card(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any]
     if (rule := Rule.objects.filter(item=item).first()) is None:
         return None
     rule.item = item
-    behind = viewer.visible(sticking.behind(rule, rule.raised_from or rule.since))
-    causes = sticking.causes(rule, item, list(latest_first(behind)[:_QUOTED]))
+    behind = viewer.visible(not_sticking.behind(rule, rule.raised_from or rule.since))
+    causes = not_sticking.causes(rule, item, list(latest_first(behind)[:_QUOTED]))
     return {
         "item": item,
         "causes": [
@@ -70,8 +69,7 @@ def _on_card(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any]
     }
 
 
-@listing.quoting.listen
-def _said_again(
+def said_again(
     items: Sequence[Item], shapes: dict[str, dict[str, Any]], viewer: Viewer | None
 ) -> None:
     said = defaultdict[str | None, list[dict[str, str]]](list)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from learning.conversations.models import Conversation
+from conversations.models import Conversation
 from learning.followup import routes, significance
 from learning.followup.mentions import BY_MODEL
 from learning.followup.models import Mention, Rule

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from learning.calls import errors
-from learning.conversations.models import StoredTurn
-from learning.conversations.transcript import CallStatus
+from conversations.calls import errors
+from conversations.models import StoredTurn
+from conversations.transcript import CallStatus
+from foundation.text.terms import terms
 from learning.followup.rules import Followed
-from learning.search.terms import terms
 from learning.study import unread
 from learning.study.failures import errors_in
 

@@ -5,9 +5,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from learning.conversations.models import Conversation
+from conversations.models import Conversation
+from foundation.hooks import Hook
 from learning.followup.models import Rule
-from learning.hooks import Hook
 from learning.review.models import Item, Scope
 
 

@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 
-from learning.conversations.models import Conversation
+from conversations.models import Conversation
+from foundation.people.directory import lock
+from foundation.people.models import Person
 from learning.followup.models import Rule
-from learning.people.directory import lock
-from learning.people.models import Person
 from learning.review.kinds import KINDS
 from learning.review.models import Evidence, Item
 from learning.review.states import SERVED

@@ -4,13 +4,13 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer, page
-from learning.errors import InvalidError
-from learning.followup import jobs, sticking
+from foundation.accounts.access import Viewer, page
+from foundation.errors import InvalidError
+from foundation.web.responses import paged
+from learning.followup import jobs, not_sticking
 from learning.followup.models import Mention, Rule
 from learning.followup.panels import latest_first
 from learning.review.models import Item
-from learning.web.responses import paged
 
 
 @page()
@@ -23,7 +23,7 @@ def line(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
 @page("POST")
 def mark(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     mention, wrong = viewer.get(Mention.objects.all(), pk), request.POST.get("wrong") != "no"
-    sticking.mark(mention=mention, wrong=wrong, actor=viewer.actor)
+    not_sticking.mark(mention=mention, wrong=wrong, actor=viewer.actor)
     jobs.read.enqueue(mention.person_id)
     messages.success(request, _("It is no longer counted.") if wrong else _("It counts again."))
     if request.POST.get("in") == "inbox":
@@ -40,5 +40,5 @@ def widen(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     if not revision.isdecimal():
         raise InvalidError(_("Say which revision you saw."))
     cause = request.POST.get("cause", "")
-    sticking.widen(item=item, revision=int(revision), cause=cause, actor=viewer.actor)
+    not_sticking.widen(item=item, revision=int(revision), cause=cause, actor=viewer.actor)
     return redirect(reverse("inbox", query={"item": item.pk}))

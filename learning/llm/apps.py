@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class LlmApp(SignoffApp):
     name = "learning.llm"
-    registers = ("panels",)
+    registers = ("panels", "listeners")

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
-from learning.errors import SetupError
+from foundation.errors import SetupError
 from learning.llm import budget, client, conf, configuration
 from learning.llm.client import Answer
 from learning.llm.command import Command

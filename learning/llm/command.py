@@ -12,15 +12,15 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from learning.errors import SetupError
+from foundation.errors import SetupError
+from foundation.safety.secrets import mask
+from foundation.text.served import OWN_CALL
 from learning.llm import conf
 from learning.llm.errors import BadRequestError, LlmError, RejectedError, UnavailableError
 from learning.llm.faults import MAX_DETAIL
 from learning.llm.hosts import HOSTS, Call, Host, HostError
 from learning.llm.process import Shell
 from learning.llm.providers import Reply, Request
-from learning.safety.secrets import mask
-from learning.text.own_calls import OWN_CALL
 
 _ENVIRONMENT = {
     "SIGNOFF_OWN_CALL": "1",

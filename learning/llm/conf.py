@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 LOCAL_CONTEXT = 8_192
 STRONG_CONTEXT = 128_000

@@ -10,13 +10,12 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from learning.audit.actors import Actor
-from learning.audit.log import Action
-from learning.conf import Setting
-from learning.errors import ConflictError, InvalidError, SetupError
-from learning.jobs import runner
-from learning.jobs.models import Job, Queue
-from learning.llm import command, conf, endpoint, waiting
+from foundation.audit.actors import Actor
+from foundation.audit.log import Action
+from foundation.conf import Setting
+from foundation.errors import ConflictError, InvalidError, SetupError
+from foundation.jobs.models import Job, Queue
+from learning.llm import command, conf, endpoint, waiting_jobs
 from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
 from learning.llm.models import Configuration
@@ -171,11 +170,10 @@ def wake() -> None:
 def retry() -> None:
     """Ask the model again now, for all that has failed or is postponed."""
     wake()
-    waiting.retry_stuck()
+    waiting_jobs.retry_stuck()
 
 
-@runner.retried.listen
-def _wake_for(job: Job) -> None:
+def wake_for(job: Job) -> None:
     if job.queue == Queue.LLM:
         wake()
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 
-from learning.errors import InvalidError, SetupError
+from foundation.errors import InvalidError, SetupError
 from learning.llm import conf, ollama
 
 APIS = ("openai", "anthropic", "ollama")

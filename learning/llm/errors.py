@@ -1,6 +1,6 @@
 """Why the model gave no answer. No message quotes a prompt or a reply."""
 
-from learning.errors import SignoffError
+from foundation.errors import SignoffError
 
 
 class LlmError(SignoffError):

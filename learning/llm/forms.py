@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from learning.conf import Setting
-from learning.errors import InvalidError
+from foundation.conf import Setting
+from foundation.errors import InvalidError
 from learning.llm import conf, configuration
 from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint

@@ -1,10 +1,10 @@
 from django.db import models
 
-from learning.conversations.models import Conversation
-from learning.ids import ID_LENGTH
-from learning.people.fields import SealedText
-from learning.people.models import Owned, Sealed
-from learning.privacy import Privacy
+from conversations.models import Conversation
+from foundation.encryption.fields import SealedText
+from foundation.ids import ID_LENGTH
+from foundation.people.models import Owned, Sealed
+from foundation.privacy import Privacy
 
 
 class Configuration(Sealed):

@@ -6,11 +6,11 @@ from urllib.parse import urlsplit
 
 from django.http import HttpRequest
 
-from learning.accounts.access import Viewer
-from learning.llm import budget, command, conf, configuration, prompts, waiting
+from foundation.accounts.access import Viewer
+from foundation.web.panels import panel
+from learning.llm import budget, command, conf, configuration, prompts, waiting_jobs
 from learning.llm.forms import SettingsForm
 from learning.llm.models import Usage
-from learning.web.panels import panel
 
 _DAYS_SHOWN = 7
 
@@ -56,7 +56,7 @@ def usage(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str, Any]
         "charged": charged,
         "limit": limit,
         "left": max(0, limit - charged),
-        "stuck": waiting.stuck().count(),
+        "stuck": waiting_jobs.stuck().count(),
         "stopped": configuration.is_command() and configuration.saved().stopped,
         "is_admin": viewer.is_admin,
     }

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from learning.conf import data_folder
-from learning.errors import SetupError
+from foundation.conf import data_folder
+from foundation.errors import SetupError
+from foundation.safety import secrets
+from foundation.text.normalize import is_invisible
 from learning.llm import conf
-from learning.safety import secrets
-from learning.text.normalize import is_invisible
 
 DECLARED: dict[str, "Prompt"] = {}
 

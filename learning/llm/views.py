@@ -5,15 +5,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer, page
-from learning.errors import SetupError
-from learning.llm import configuration, panels, waiting
+from foundation.accounts.access import Viewer, page
+from foundation.errors import SetupError
+from foundation.web.responses import back
+from learning.llm import configuration, panels, waiting_jobs
 from learning.llm.ask import check_connection
 from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
 from learning.llm.errors import LlmError
 from learning.llm.forms import SettingsForm
-from learning.web.responses import back
 
 
 @page("POST", admin=True)
@@ -25,7 +25,7 @@ def save(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     configuration.save(
         new=form.endpoint, daily_tokens=daily_tokens, actor=viewer.actor, **form.options
     )
-    waiting.retry_stuck()
+    waiting_jobs.retry_stuck()
     messages.success(request, _("Saved the LLM settings."))
     return redirect("settings")
 

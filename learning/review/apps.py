@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class ReviewApp(SignoffApp):
     name = "learning.review"
-    registers = ("erasing", "extracting", "listing")
+    registers = ("extractors", "listing", "reminder", "listeners")

@@ -10,12 +10,13 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from learning.audit.actors import Actor
-from learning.audit.log import Action
-from learning.errors import ConflictError, ForbiddenError, NotFoundError
-from learning.hooks import Hook
-from learning.people.directory import lock, raise_version
-from learning.review import audited
+from foundation.audit.actors import Actor
+from foundation.audit.log import Action
+from foundation.errors import ConflictError, ForbiddenError, NotFoundError
+from foundation.hooks import Hook
+from foundation.people.directory import lock, raise_version
+from learning.review import audit_actions, relations
+from learning.review.kinds import kind_named
 from learning.review.models import Change, Decision, Item, Revision
 from learning.review.states import ENDED, MOVES, SERVED, State
 
@@ -126,7 +127,7 @@ def write(
     if (item.head, item.current) != (head_was, current_was):
         describe(item)
     if item.is_served and (was not in SERVED or item.scope != scope_was):
-        item.spec.check_serving(item)
+        kind_named(item.kind).check_serving(item)
     item.save(force_update=True)
     details = {"reason": item.state_reason} if item.state != was and item.state_reason else {}
     action.record(
@@ -144,9 +145,13 @@ def write(
 
 def spoken_of(action: str, item: Item, head_before: Revision) -> Revision:
     """The revision that an action, just done to the item, was about."""
-    if action == audited.REJECTED.name:
+    if action == audit_actions.REJECTED.name:
         return head_before
-    of_what_waits = (audited.REVISED.name, audited.SNOOZED.name, audited.WOKEN.name)
+    of_what_waits = (
+        audit_actions.REVISED.name,
+        audit_actions.SNOOZED.name,
+        audit_actions.WOKEN.name,
+    )
     return item.head if action in of_what_waits else item.current
 
 
@@ -160,6 +165,7 @@ def describe(item: Item) -> None:
 
 def announce(item: Item, *, was_served: bool) -> None:
     raise_version(item.person_id)
+    relations.follow_change(item)
     changed(item, was_served)
 
 

@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 TODAY_SIZE = Setting("TODAY_SIZE", 20, "Proposals shown under Today; the rest wait under Later.", 1)
 SNOOZE_DAYS = Setting("SNOOZE_DAYS", 7, "Days for which a snoozed item leaves the inbox.", 1)

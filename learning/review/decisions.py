@@ -7,15 +7,16 @@ from datetime import timedelta
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from learning.audit.actors import Actor
-from learning.audit.log import Action
-from learning.errors import ConflictError, ForbiddenError, InvalidError, SignoffError
-from learning.people.directory import lock
-from learning.review import audited, conf, pooling, relations
+from foundation.audit.actors import Actor
+from foundation.audit.log import Action
+from foundation.errors import ConflictError, ForbiddenError, InvalidError, SignoffError
+from foundation.people.directory import lock
+from learning.review import audit_actions, conf, pools, relations
 from learning.review.changes import Step, deciding
-from learning.review.citing import attach
+from learning.review.citations import attach
+from learning.review.kinds import kind_named
 from learning.review.models import Evidence, Item, Revision
-from learning.review.revising import check_revision
+from learning.review.revisions import check_revision
 from learning.review.states import ENDED, Attention, State
 
 
@@ -29,45 +30,47 @@ class BlockedError(ConflictError):
 
 def approve(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
     """Sign off on exactly this revision, or agree to whatever else brought it to the inbox."""
-    with deciding(actor, audited.APPROVED, within) as step:
+    with deciding(actor, audit_actions.APPROVED, within) as step:
         item = _take(step, item, revision)
         if item.attention == Attention.RETIRE:
-            step.apply(item, audited.RETIRED, state=State.DEPRECATED)
+            step.apply(item, audit_actions.RETIRED, state=State.DEPRECATED)
         elif item.state == State.PENDING:
-            _sign_off(step, item, audited.APPROVED, item.spec.approved_state)
+            _sign_off(step, item, audit_actions.APPROVED, item.spec.approved_state)
         elif item.state in ENDED:
             raise ConflictError(
                 _("This item is %s. Restore it to the inbox first.")
                 % State(item.state).label.lower()
             )
         elif item.has_waiting_revision:
-            _sign_off(step, item, audited.APPROVED, item.spec.state_after_edit(item))
+            _sign_off(
+                step, item, audit_actions.APPROVED, kind_named(item.kind).state_after_edit(item)
+            )
         elif item.state != State.ACTIVE or item.attention:
-            _sign_off(step, item, audited.APPROVED, State.ACTIVE)
+            _sign_off(step, item, audit_actions.APPROVED, State.ACTIVE)
     return item
 
 
 def start_trial(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
-    with deciding(actor, audited.TRIED, within) as step:
+    with deciding(actor, audit_actions.TRIED, within) as step:
         item = _take(step, item, revision)
         if not item.spec.can_trial:
             raise InvalidError(_("This kind of item has no trial. Approve or reject it."))
-        _sign_off(step, item, audited.TRIED, State.TRIAL)
+        _sign_off(step, item, audit_actions.TRIED, State.TRIAL)
     return item
 
 
 def reject(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
     """Turn down what waits. For an approved item that is the change, and the item stays."""
-    with deciding(actor, audited.REJECTED, within) as step:
+    with deciding(actor, audit_actions.REJECTED, within) as step:
         item = _take(step, item, revision)
         if item.state == State.PENDING:
-            step.apply(item, audited.REJECTED, state=State.REJECTED)
+            step.apply(item, audit_actions.REJECTED, state=State.REJECTED)
         elif item.has_waiting_revision or item.attention == Attention.RETIRE:
-            step.apply(item, audited.REJECTED, head=item.approved, attention="")
+            step.apply(item, audit_actions.REJECTED, head=item.approved, attention="")
         elif item.attention in (Attention.STANDING, Attention.NOT_STICKING):
-            step.apply(item, audited.REJECTED, state=State.DEPRECATED)
+            step.apply(item, audit_actions.REJECTED, state=State.DEPRECATED)
         elif item.state == State.TRIAL:
-            step.apply(item, audited.REJECTED, state=State.REJECTED)
+            step.apply(item, audit_actions.REJECTED, state=State.REJECTED)
         elif item.state != State.REJECTED:
             raise ConflictError(
                 _("This item is %s, with nothing waiting. To stop serving it, retire it.")
@@ -77,54 +80,54 @@ def reject(*, item: Item, revision: int, actor: Actor, within: Step | None = Non
 
 
 def retire(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
-    with deciding(actor, audited.RETIRED, within) as step:
+    with deciding(actor, audit_actions.RETIRED, within) as step:
         item = _take(step, item, revision, or_current=True)
         if item.state == State.PENDING:
             raise ConflictError(_("This item was never approved. Reject it instead."))
         if item.state != State.DEPRECATED:
-            step.apply(item, audited.RETIRED, state=State.DEPRECATED)
+            step.apply(item, audit_actions.RETIRED, state=State.DEPRECATED)
     return item
 
 
 def restore(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
     """Serve again what was set aside automatically. What a person ended goes to the inbox."""
-    with deciding(actor, audited.RESTORED, within) as step:
+    with deciding(actor, audit_actions.RESTORED, within) as step:
         item = _take(step, item, revision, or_current=True)
         if item.state in ENDED:
-            step.apply(item, audited.RESTORED, state=State.PENDING, attention=Attention.NEW)
+            step.apply(item, audit_actions.RESTORED, state=State.PENDING, attention=Attention.NEW)
         elif item.state in (State.ARCHIVED, State.QUARANTINED, State.STALE):
             if rival := relations.served_rival(item, item.current):
                 raise ConflictError(
                     _("“%s” is in use, and says the opposite. Retire that first.")
                     % rival.current.title
                 )
-            step.apply(item, audited.RESTORED, state=State.ACTIVE)
+            step.apply(item, audit_actions.RESTORED, state=State.ACTIVE)
         else:
             raise ConflictError(_("This item is in use or waiting, so it needs no restoring."))
     return item
 
 
 def snooze(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
-    with deciding(actor, audited.SNOOZED, within) as step:
+    with deciding(actor, audit_actions.SNOOZED, within) as step:
         item = _take(step, item, revision)
         if not item.attention:
             raise ConflictError(_("This item is not in the inbox."))
         until = timezone.now() + timedelta(days=conf.SNOOZE_DAYS())
-        step.apply(item, audited.SNOOZED, snoozed_until=until)
+        step.apply(item, audit_actions.SNOOZED, snoozed_until=until)
     return item
 
 
 def wake(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
-    with deciding(actor, audited.WOKEN, within) as step:
+    with deciding(actor, audit_actions.WOKEN, within) as step:
         item = _take(step, item, revision)
         if item.is_snoozed:
-            step.apply(item, audited.WOKEN, snoozed_until=None)
+            step.apply(item, audit_actions.WOKEN, snoozed_until=None)
     return item
 
 
 def pin(*, item: Item, revision: int, actor: Actor, within: Step | None = None) -> Item:
     """Pin it, so that it never ages, or take the pin out."""
-    action = audited.UNPINNED if item.pinned else audited.PINNED
+    action = audit_actions.UNPINNED if item.pinned else audit_actions.PINNED
     with deciding(actor, action, within) as step:
         pinned = not item.pinned
         item = _take(step, item, revision)
@@ -134,7 +137,7 @@ def pin(*, item: Item, revision: int, actor: Actor, within: Step | None = None) 
 
 def merge(*, item: Item, revision: int, into: Item, actor: Actor) -> Item:
     """Give an item's evidence to another, which keeps its own words."""
-    with deciding(actor, audited.MERGED) as step:
+    with deciding(actor, audit_actions.MERGED) as step:
         item, into = _take(step, item, revision), step.take(into)
         if into == item or (into.person_id, into.kind) != (item.person_id, item.kind):
             raise InvalidError(_("Merge it into another item of the same person and kind."))
@@ -148,10 +151,10 @@ def merge(*, item: Item, revision: int, into: Item, actor: Actor) -> Item:
                 )
                 % into.current.title
             )
-        step.apply(item, audited.MERGED, state=State.SUPERSEDED, state_reason="merged")
+        step.apply(item, audit_actions.MERGED, state=State.SUPERSEDED, state_reason="merged")
         copied = ("person_id", "conversation_id", "turn_id", "start", "end")
         added = attach(into, (Evidence(**piece) for piece in item.evidence.values(*copied)))
-        change = step.apply(into, audited.MERGED)
+        change = step.apply(into, audit_actions.MERGED)
         change.evidence_added = [piece.pk for piece in added]
         change.save(update_fields=["evidence_added"])
     return item
@@ -186,7 +189,7 @@ def _check_plain(item: Item) -> None:
         raise ConflictError(_("It changes where it applies, so it needs a look of its own."))
     if item.spec.findings(item.head.payload):
         raise ConflictError(_("It is flagged, so it needs a look of its own."))
-    if caution := item.spec.caution(item):
+    if caution := kind_named(item.kind).caution(item):
         raise ConflictError(caution)
 
 
@@ -202,13 +205,13 @@ def _take(step: Step, item: Item, revision: int, *, or_current: bool = False) ->
 
 def _sign_off(step: Step, item: Item, action: Action, state: str) -> None:
     blocking = [found.label for found in item.spec.findings(item.head.payload) if found.blocking]
-    blocking += [_("the personal detail “%s”") % detail for detail in pooling.details_in(item)]
+    blocking += [_("the personal detail “%s”") % detail for detail in pools.details_in(item)]
     if blocking:
         raise BlockedError(blocking)
     # First, so that a replacement fits under its kind's limit. A trial replaces nothing yet.
     if state != State.TRIAL and item.awaits_sign_off:
         for old in item.replaces.exclude(state__in=ENDED).select_related("head"):
-            step.apply(old, audited.SUPERSEDED, state=State.SUPERSEDED)
+            step.apply(old, audit_actions.SUPERSEDED, state=State.SUPERSEDED)
     Revision.objects.filter(pk=item.head_id).update(
         approved_by=str(step.actor), approved_at=timezone.now()
     )

@@ -6,13 +6,13 @@ from typing import Any
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer
-from learning.conversations.storing import in_batches
-from learning.errors import InvalidError, NotFoundError
-from learning.hooks import Hook
-from learning.ids import ID_LENGTH
-from learning.people import export
-from learning.people.models import Person
+from conversations.store import in_batches
+from foundation.accounts.access import Viewer
+from foundation.data_rights import export
+from foundation.errors import InvalidError, NotFoundError
+from foundation.hooks import Hook
+from foundation.ids import ID_LENGTH
+from foundation.people.models import Person
 from learning.review.kinds import kind_named
 from learning.review.models import Evidence, Item, Revision
 from learning.review.states import State
@@ -21,15 +21,13 @@ SHORTEST_PREFIX = 4
 
 
 @Hook
-def describing(items: Sequence[Item], shapes: dict[str, dict[str, Any]]) -> None:
-    """Add keys to the JSON shapes of these items, which are keyed by id. Query once for all."""
-
-
-@Hook
-def quoting(
+def describing(
     items: Sequence[Item], shapes: dict[str, dict[str, Any]], viewer: Viewer | None
 ) -> None:
-    """As ``describing``, for keys that quote conversations: only those that the viewer sees."""
+    """Add keys to the JSON shapes of these items, which are keyed by id. Query once for all.
+
+    Quote only the conversations that the viewer sees.
+    """
 
 
 def find_item(reference: str, among: QuerySet[Item] | None = None) -> Item:
@@ -71,8 +69,7 @@ def items_json(items: Iterable[Item], viewer: Viewer | None = None) -> list[dict
         rows = list(Item.objects.filter(pk__in=batch).select_related(*related, "head__scope_agent"))
         prefetch_related_objects(rows, Prefetch("evidence", evidence), "replaces")
         shapes |= {item.pk: _shape(item) for item in rows}
-        describing(rows, shapes)
-        quoting(rows, shapes, viewer)
+        describing(rows, shapes, viewer)
     return [shapes[pk] for pk in ids if pk in shapes]
 
 

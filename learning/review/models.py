@@ -8,16 +8,16 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.wording import text_of
-from learning.people.fields import SealedJSON, SealedText
-from learning.people.models import Agent, Owned, Project, Sealed
-from learning.privacy import Privacy
-from learning.review.kinds import Kind, kind_named
+from conversations.models import Conversation, StoredTurn
+from conversations.turn_text import text_of
+from foundation.encryption.fields import SealedJSON, SealedText
+from foundation.people.models import Agent, Owned, Project, Sealed
+from foundation.privacy import Privacy
+from learning.review.specs import Spec, spec_named
 from learning.review.states import ENDED, SERVED, Attention, State
 
 if TYPE_CHECKING:
-    from learning.people.models import Person
+    from foundation.people.models import Person
 
 
 @dataclass(frozen=True)
@@ -115,8 +115,8 @@ class Item(Owned):
         return reverse("item", args=[self.pk])
 
     @property
-    def spec(self) -> Kind[Any]:
-        return kind_named(self.kind)
+    def spec(self) -> Spec[Any]:
+        return spec_named(self.kind)
 
     @property
     def scope(self) -> Scope:
@@ -184,15 +184,15 @@ class Revision(Owned):
 
     @cached_property
     def payload(self) -> Any:
-        return kind_named(self.kind).payload.model_validate(self.data)
+        return spec_named(self.kind).payload.model_validate(self.data)
 
     @cached_property
     def text(self) -> str:
-        return kind_named(self.kind).text(self.payload)
+        return spec_named(self.kind).text(self.payload)
 
     @cached_property
     def title(self) -> str:
-        return kind_named(self.kind).title(self.payload)
+        return spec_named(self.kind).title(self.payload)
 
 
 class Evidence(Owned):

@@ -3,23 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db.models import QuerySet
 
-from learning.conversations.models import StoredTurn
-from learning.people.caches import PersonCache
-from learning.people.models import Person
-from learning.review.changes import changed
-from learning.review.citing import Citation
-from learning.review.kinds import KINDS, Kind, kind_named
+from conversations.models import StoredTurn
+from foundation.encryption.caches import PersonCache
+from foundation.people.models import Person
+from foundation.text.compare import Comparer, Relation
+from foundation.text.embeddings import embed
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
+from learning.review.kinds import KINDS, kind_named
 from learning.review.models import Evidence, Item, Revision
+from learning.review.specs import Spec
 from learning.review.states import ENDED, State
-from learning.text.compare import Comparer, Relation
-from learning.text.embeddings import embed
-
-if TYPE_CHECKING:
-    from learning.review.proposing import Draft
 
 CACHED_PEOPLE = 64
 # A conversation that was stored this soon after it "began" came with no date of its own.
@@ -46,7 +44,7 @@ class Related:
     rejected: Item | None = None
 
 
-def find(person: Person, draft: "Draft") -> Related:
+def find(person: Person, draft: Draft) -> Related:
     related = Related()
     kind = kind_named(draft.kind)
     if not (statement := kind.statement(draft.payload)):
@@ -72,7 +70,7 @@ def find(person: Person, draft: "Draft") -> Related:
     return related
 
 
-def _note(related: Related, item: Item, relation: Relation, draft: "Draft") -> None:
+def _note(related: Related, item: Item, relation: Relation, draft: Draft) -> None:
     if relation is Relation.CONTRADICTION:
         # A project's rule is an exception to a general one, and replaces nothing outside it.
         rival = item.project_id == draft.scope.project_id and draft.scope.covers(item.scope)
@@ -90,7 +88,7 @@ def _note(related: Related, item: Item, relation: Relation, draft: "Draft") -> N
         related.similar = related.similar if served_already else item
 
 
-def _kinds_like(kind: Kind[Any]) -> list[str]:
+def _kinds_like(kind: Spec[Any]) -> list[str]:
     return [
         one.name
         for one in KINDS.values()
@@ -124,7 +122,7 @@ def _on_topic(
     yield from sorted(found.values(), key=lambda item: item.created_at)
 
 
-def _cited_alike(items: QuerySet[Item], draft: "Draft") -> dict[str, bool]:
+def _cited_alike(items: QuerySet[Item], draft: Draft) -> dict[str, bool]:
     """The items that quote a turn which the draft quotes, and whether they quote the same words."""
     if not kind_named(draft.kind).quotes_person:
         return {}
@@ -181,8 +179,7 @@ def _opposes(new: Revision, old: Revision) -> bool:
     return is_rival and _contradicts(new, old)
 
 
-@changed.listen
-def _follow_change(item: Item, was_served: bool) -> None:
+def follow_change(item: Item) -> None:
     """What an approval replaces depends on what each side says now, after any edit or restore."""
     # ``find`` has dealt with a new proposal, and its first decision changes nothing.
     if item.state in ENDED or (item.head.number == 1 and not item.changes.exists()):

@@ -1,9 +1,9 @@
 from django.urls import path
 
-from learning.review.views import inbox, item, kind, pulse
+from learning.review.views import empty_inbox, inbox, item, kind
 
 urlpatterns = [
-    path("pulse/", pulse.pulse, name="inbox-pulse"),
+    path("pulse/", empty_inbox.pulse, name="inbox-pulse"),
     path("", inbox.inbox, name="inbox"),
     path("items/<slug:pk>/", item.item, name="item"),
     path("items/<slug:pk>/decided/", item.decided, name="item-decided"),

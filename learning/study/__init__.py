@@ -1,0 +1,1 @@
+"""Reading histories in packets: select, read, verify, tally, propose."""

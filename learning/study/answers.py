@@ -7,10 +7,10 @@ from typing import Any, Literal
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, model_validator
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
+from foundation.safety.secrets import mask
 from learning.llm.prompts import Prompt
 from learning.review.kinds import plain_errors
-from learning.safety.secrets import mask
 
 PROMPT = Prompt(Path(__file__).with_name("study.txt"))
 INSTRUCTIONS = "instructions"

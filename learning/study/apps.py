@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class StudyApp(SignoffApp):
     name = "learning.study"
-    registers = ("retraction", "jobs", "backlog", "repeats", "leftovers", "cleanup", "panels")
+    registers = ("backlog", "jobs", "leftovers", "panels", "repeats", "retraction", "listeners")

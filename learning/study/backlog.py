@@ -6,16 +6,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from learning.audit.actors import SYSTEM, Actor
-from learning.audit.log import Action
-from learning.conversations import importing
-from learning.conversations.models import Conversation
-from learning.errors import SetupError
-from learning.jobs.models import Job, Queue
-from learning.jobs.queue import job
+from conversations.models import Conversation
+from foundation.audit.actors import SYSTEM, Actor
+from foundation.audit.log import Action
+from foundation.errors import SetupError
+from foundation.jobs.models import Job, Queue
+from foundation.jobs.queue import job
+from foundation.people.directory import lock
 from learning.llm import conf, configuration
 from learning.llm.models import Hold
-from learning.people.directory import lock
 from learning.review.models import Cursor
 from learning.study import jobs, sizes, unread
 from learning.study.unread import Estimate, Stretch
@@ -91,14 +90,12 @@ def survey(run: Job) -> None:
                 _hold(conversation, "")
 
 
-@importing.imported.listen
-def _hold_while_importing(conversation: Conversation, run: str) -> None:
+def hold_while_importing(conversation: Conversation, run: str) -> None:
     if configuration.is_configured():
         _hold(conversation, run)
 
 
-@importing.finished.listen
-def _release_if_small(run: str) -> None:
+def release_if_small(run: str) -> None:
     conversations = held(Hold.objects.filter(run=run))
     try:
         if conversations.exists() and is_small(estimate(conversations)):

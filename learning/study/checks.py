@@ -10,15 +10,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from learning.calls import errors
-from learning.conversations.transcript import CallStatus, Origin, Turn
-from learning.conversations.wording import text_of
-from learning.review.citing import Citation
-from learning.safety import secrets
-from learning.text import shell
-from learning.text.normalize import fold, fold_char
-from learning.text.sentences import Span
-from learning.text.served import without_served
+from conversations.calls import errors
+from conversations.transcript import CallStatus, Origin, Turn
+from conversations.turn_text import text_of
+from foundation.safety import secrets
+from foundation.text import shell
+from foundation.text.normalize import fold, fold_char
+from foundation.text.sentences import Span
+from foundation.text.served import without_served
+from learning.review.citations import Citation
 
 _AROUND = " \t\r\n\"'`“”‘’「」.,;:!?。，；：！？…"
 _LABEL = re.compile(r"\A(?:person|ran|refused): ")

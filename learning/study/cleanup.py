@@ -2,24 +2,20 @@
 
 from django.db.models import QuerySet
 
-from learning.audit.actors import Actor
-from learning.conversations import projects, removal
-from learning.conversations.models import Conversation
-from learning.people import erasure
-from learning.people.models import Person, Project, Receipt
-from learning.review import erasing
+from conversations import removal
+from conversations.models import Conversation
+from foundation.audit.actors import Actor
+from foundation.people.models import Person, Project, Receipt
 from learning.review.models import Item
 from learning.study.models import KeptNote, NoteQuote, OpenPacket, Repeat, Sentences
 
 
-@removal.deleting.listen
-def _with_conversation(conversation: Conversation, actor: Actor) -> None:
+def with_conversation(conversation: Conversation, actor: Actor) -> None:
     _drop_notes(NoteQuote.objects.filter(conversation=conversation))
     _start_afresh(conversation)
 
 
-@removal.blanked.listen
-def _with_quotes(conversation: Conversation) -> None:
+def with_quotes(conversation: Conversation) -> None:
     quotes = NoteQuote.objects.filter(conversation=conversation)
     gone = [each.pk for each in quotes.select_related("turn") if removal.BLANK in each.quote]
     _drop_notes(quotes.filter(pk__in=gone))
@@ -27,19 +23,16 @@ def _with_quotes(conversation: Conversation) -> None:
     _start_afresh(conversation)
 
 
-@erasing.erasing.listen
-def _with_item(item: Item) -> None:
+def with_item(item: Item) -> None:
     OpenPacket.objects.filter(person=item.person_id).delete()
 
 
-@erasure.erasing.listen
-def _with_person(person: Person, receipt: Receipt) -> None:
+def with_person(person: Person, receipt: Receipt) -> None:
     """Their own notes go with their row. This is about those that wait in a pool."""
     _drop_notes(NoteQuote.objects.filter(person=person).exclude(note__person=person))
 
 
-@projects.merged.listen
-def _after_merge(into: Project) -> None:
+def after_merge(into: Project) -> None:
     Sentences.objects.filter(conversation__project=into).update(grouped=False)
 
 

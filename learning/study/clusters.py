@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from learning.search.terms import terms
+from foundation.text.prose import Prose
+from foundation.text.sentences import Span
+from foundation.text.terms import terms
 from learning.study.likeness import spelled_out
-from learning.text.prose import Prose
-from learning.text.sentences import Span
 
 if TYPE_CHECKING:
     import numpy as np

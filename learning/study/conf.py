@@ -1,4 +1,4 @@
-from learning.conf import Setting, retire
+from foundation.conf import Setting, retire
 
 PACKET_TOKENS = Setting(
     "STUDY_PACKET_TOKENS",

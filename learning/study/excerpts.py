@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from learning.calls import details
-from learning.calls.steps import Step, steps_of
-from learning.conversations.transcript import CallStatus, Origin, Turn
-from learning.conversations.wording import text_of
-from learning.text.keeping import asks_to_keep
-from learning.text.served import without_served
+from conversations.calls import details
+from conversations.calls.steps import Step, steps_of
+from conversations.transcript import CallStatus, Origin, Turn
+from conversations.turn_text import text_of
+from foundation.text.keep_requests import asks_to_keep
+from foundation.text.served import without_served
 
 # Of a longer turn, which is mostly something pasted, the beginning and the end are shown.
 LONGEST_TYPED = 2400

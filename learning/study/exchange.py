@@ -8,12 +8,12 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from learning.audit.actors import Actor
-from learning.audit.log import Action
-from learning.conversations.models import Conversation
-from learning.errors import InvalidError, NotFoundError
-from learning.people import directory
-from learning.people.models import Person
+from conversations.models import Conversation
+from foundation.audit.actors import Actor
+from foundation.audit.log import Action
+from foundation.errors import InvalidError, NotFoundError
+from foundation.people import directory
+from foundation.people.models import Person
 from learning.study import answers, reader, unread
 from learning.study.models import OpenPacket
 from learning.study.packets import Packet

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from learning.calls import details, errors, violations
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.transcript import CallStatus, Origin, Turn
-from learning.conversations.wording import text_of
+from conversations.calls import details, errors, violations
+from conversations.models import Conversation, StoredTurn
+from conversations.transcript import CallStatus, Origin, Turn
+from conversations.turn_text import text_of
 from learning.study import conf
 from learning.study.sizes import tokens_of
 

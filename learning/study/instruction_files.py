@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from learning.conversations.homes import home_of
+from conversations.host_folders import home_of
 
 # For each format: the host's files in a project, and in its own folder.
 _FILES = {

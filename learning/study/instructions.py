@@ -12,25 +12,26 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from pydantic import BaseModel
 
-from learning.audit.actors import Actor
-from learning.audit.log import Action
-from learning.conversations.models import Conversation
-from learning.errors import InvalidError
-from learning.hooks import Hook
+from conversations.models import Conversation
+from foundation.audit.actors import Actor
+from foundation.audit.log import Action
+from foundation.encryption import keys
+from foundation.errors import InvalidError
+from foundation.hooks import Hook
+from foundation.paths import expanded
+from foundation.people import directory
+from foundation.people.models import ME, Person
+from foundation.safety.secrets import mask
+from foundation.text import markdown
+from foundation.text.served import without_served
 from learning.llm.budget import likely_tokens
-from learning.memories.readers import markdown
-from learning.paths import expanded
-from learning.people import directory, keys
-from learning.people.models import ME, Person
 from learning.review.kinds import kind_named
-from learning.safety.secrets import mask
 from learning.study import instruction_files
 from learning.study.kinds import Studied
 from learning.study.ledger import SOURCE
 from learning.study.likeness import Likeness
 from learning.study.models import InstructionFile, KeptNote, OpenPacket
 from learning.study.sizes import tokens_of
-from learning.text.served import without_served
 
 GIVEN = Action("study.instructions_given", gettext_lazy("Gave an agent's instructions"))
 REMOVED = Action("study.instructions_removed", gettext_lazy("Removed an agent's instructions"))

@@ -15,19 +15,19 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from learning.conversations import storing
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import Turn
-from learning.jobs.models import Job, Queue
-from learning.jobs.queue import job
+from conversations import store
+from conversations.models import Conversation
+from conversations.transcript import Turn
+from foundation.jobs.models import Job, Queue
+from foundation.jobs.queue import job
+from foundation.people import directory
+from foundation.people.models import Loop, Person
 from learning.llm import configuration
 from learning.llm.ask import ask
 from learning.llm.conf import QUIET_MINUTES
 from learning.llm.errors import BadRequestError, UnusableReplyError
 from learning.llm.models import Hold
-from learning.llm.waiting import when_possible
-from learning.people import directory
-from learning.people.models import Loop, Person
+from learning.llm.waiting_jobs import when_possible
 from learning.review.conf import MINING_DELAY
 from learning.review.models import Cursor
 from learning.study import reader, sizes, unread
@@ -61,7 +61,7 @@ def read(run: Job, *, now: bool = False) -> str | None:
     notes = answer.value.notes[:MOST_NOTES]
     try:
         report = reader.take(person, packet, notes, strict=strict)
-    except storing.PausedError as error:
+    except store.PausedError as error:
         return str(error)  # Resuming reads the packet again.
     if due.exists():
         read.enqueue(person.pk, **run.arguments)
@@ -128,15 +128,13 @@ def _summary(report: reader.Report, *, whole: bool) -> str:
     return f"{note % counts} {cut}".strip()
 
 
-@storing.stored.listen
-def _after_storing(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
+def after_storing(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
     if any(map(conversation.agent.learns, Loop.values)) and reads_by_itself():
         let_through(conversation)
         read.enqueue(conversation.person_id, settle=MINING_DELAY())
 
 
-@directory.resumed.listen
-def _after_pause(person: Person) -> None:
+def after_pause(person: Person) -> None:
     if reads_by_itself():
         read.enqueue(person.pk)
 

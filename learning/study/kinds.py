@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
-from learning.people.models import Loop
+from foundation.people.models import Loop
 from learning.review.kinds import KINDS, Kind
 from learning.study.answers import Note
 from learning.study.checks import Ground

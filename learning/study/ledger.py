@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 
-from learning.audit.actors import SYSTEM, Actor
-from learning.people.models import Person
-from learning.review import audited
+from foundation.audit.actors import SYSTEM, Actor
+from foundation.people.models import Person
+from learning.review import audit_actions
 from learning.review.changes import Step, deciding
+from learning.review.drafts import Source
 from learning.review.models import Evidence, Item
-from learning.review.proposing import WITHDRAWN
-from learning.review.sources import Source
+from learning.review.proposals import WITHDRAWN
 from learning.review.states import ENDED, Attention, State
 from learning.study.kinds import gist_of, studied_kinds
 from learning.study.models import KeptNote, NoteQuote
@@ -58,7 +58,7 @@ class Entry:
         return is_served or is_own or self.pieces.filter(conversation__project=project_id).exists()
 
     @property
-    def standing(self) -> str:
+    def status(self) -> str:
         """As a reader is told it."""
         if isinstance(self.row, KeptNote):
             return "in the instructions" if self.row.told else "waiting for support"
@@ -105,8 +105,10 @@ def is_untouched(item: Item) -> bool:
 def withdraw(item: Item, actor: Actor = SYSTEM, within: Step | None = None) -> bool:
     """Take an untouched proposal out of the inbox. Unlike a rejection, this says nothing against
     a better proposal about the same thing."""
-    with deciding(actor, audited.SUPERSEDED, within) as step:
+    with deciding(actor, audit_actions.SUPERSEDED, within) as step:
         item = step.take(item)
         if untouched := is_untouched(item):
-            step.apply(item, audited.SUPERSEDED, state=State.SUPERSEDED, state_reason=WITHDRAWN)
+            step.apply(
+                item, audit_actions.SUPERSEDED, state=State.SUPERSEDED, state_reason=WITHDRAWN
+            )
     return untouched

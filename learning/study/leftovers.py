@@ -5,11 +5,11 @@ from collections.abc import Callable
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from learning.audit.actors import Actor
-from learning.audit.log import Action
-from learning.jobs.models import Job, Queue
-from learning.jobs.queue import job
-from learning.people.models import Person
+from foundation.audit.actors import Actor
+from foundation.audit.log import Action
+from foundation.jobs.models import Job, Queue
+from foundation.jobs.queue import job
+from foundation.people.models import Person
 from learning.review.changes import deciding
 from learning.review.models import Item
 from learning.review.states import State

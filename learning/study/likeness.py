@@ -3,11 +3,11 @@
 import re
 from typing import TYPE_CHECKING
 
-from learning.errors import SignoffError
-from learning.search.terms import terms
-from learning.text import embeddings
-from learning.text.claims import read_claim
-from learning.text.compare import Comparer, Relation
+from foundation.errors import SignoffError
+from foundation.text import embeddings
+from foundation.text.claims import read_claim
+from foundation.text.compare import Comparer, Relation
+from foundation.text.terms import terms
 
 if TYPE_CHECKING:
     import numpy as np

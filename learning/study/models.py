@@ -2,12 +2,12 @@ from django.db import models
 from django.utils import timezone
 from pydantic import BaseModel
 
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.wording import text_of
-from learning.people.fields import SealedBytes, SealedJSON, SealedText
-from learning.people.models import Agent, Owned, Project
-from learning.privacy import Privacy
-from learning.review.citing import Citation
+from conversations.models import Conversation, StoredTurn
+from conversations.turn_text import text_of
+from foundation.encryption.fields import SealedBytes, SealedJSON, SealedText
+from foundation.people.models import Agent, Owned, Project
+from foundation.privacy import Privacy
+from learning.review.citations import Citation
 from learning.review.kinds import kind_named
 from learning.review.models import Item
 

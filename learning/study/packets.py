@@ -7,10 +7,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import Turn
+from conversations.models import Conversation
+from conversations.transcript import Turn
+from foundation.people.models import Person
 from learning.llm import prompts
-from learning.people.models import Person
 from learning.study import failures, ledger, unread
 from learning.study.answers import PROMPT
 from learning.study.excerpts import Excerpts
@@ -82,7 +82,7 @@ def _known(entries: list[ledger.Entry], room: int) -> tuple[list[dict[str, str]]
     shown, ids = [], dict[str, str]()
     for entry in entries:
         name = f"K{len(ids) + 1}"
-        line = {"id": name, "is": entry.standing, "text": entry.gist[:_KNOWN_CHARS]}
+        line = {"id": name, "is": entry.status, "text": entry.gist[:_KNOWN_CHARS]}
         is_flagged = entry.item and entry.item.head.flags
         if (size := tokens_of(line)) <= room and not is_flagged:
             shown.append(line)

@@ -5,17 +5,17 @@ from typing import Any
 from django.db.models import F, Q, QuerySet, Sum
 from django.http import HttpRequest
 
-from learning.accounts.access import Viewer
-from learning.conversations.models import Conversation
+from conversations.models import Conversation
+from foundation.accounts.access import Viewer
+from foundation.people.models import Person
+from foundation.web.panels import panel
 from learning.llm import configuration
 from learning.llm.models import Hold, Usage
-from learning.people.models import Person
 from learning.review.models import Item
 from learning.review.states import State
 from learning.study import jobs, status
 from learning.study.answers import PROMPT
 from learning.study.ledger import SOURCE
-from learning.web.panels import panel
 
 # For an estimate before anything has been read. docs/benchmarks/study.md has the measure.
 USUAL_TOKENS = 1000

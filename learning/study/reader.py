@@ -9,16 +9,16 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from learning.conversations.models import Conversation
-from learning.conversations.storing import PausedError
-from learning.errors import ConflictError, InvalidError
-from learning.hooks import Hook
-from learning.people import directory
-from learning.people.models import Agent, Person
+from conversations.models import Conversation
+from conversations.store import PausedError
+from foundation.errors import ConflictError, InvalidError
+from foundation.hooks import Hook
+from foundation.people import directory
+from foundation.people.models import Agent, Person
+from foundation.safety.secrets import mask
+from learning.review.drafts import Draft
 from learning.review.kinds import kind_named
 from learning.review.models import EVERYWHERE, Item
-from learning.review.proposing import Draft
-from learning.safety.secrets import mask
 from learning.study import packets, unread
 from learning.study.answers import INSTRUCTIONS, Dropped, Note
 from learning.study.ledger import SOURCE

@@ -5,16 +5,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer, page
-from learning.errors import InvalidError, SignoffError
-from learning.jobs.models import Job, JobState
-from learning.people.models import Person
+from foundation.accounts.access import Viewer, page
+from foundation.errors import InvalidError, SignoffError
+from foundation.jobs.models import Job, JobState
+from foundation.people.models import Person
+from foundation.web.responses import paged
 from learning.review.kinds import KINDS
 from learning.review.states import State
 from learning.study import repeats
 from learning.study.kinds import Studied
 from learning.study.models import Repeat
-from learning.web.responses import paged
 
 
 @page("GET", "POST")

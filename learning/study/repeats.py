@@ -10,17 +10,17 @@ from django.db.models import Prefetch, Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from learning.audit.actors import Actor
-from learning.audit.log import Action
-from learning.errors import ConflictError, NotFoundError
-from learning.jobs.models import Job, Queue
-from learning.jobs.queue import job
-from learning.people.directory import lock
-from learning.people.models import Person
-from learning.review import decisions, proposing
+from foundation.audit.actors import Actor
+from foundation.audit.log import Action
+from foundation.errors import ConflictError, NotFoundError
+from foundation.jobs.models import Job, Queue
+from foundation.jobs.queue import job
+from foundation.people.directory import lock
+from foundation.people.models import Person
+from learning.review import decisions, proposals
+from learning.review.drafts import Draft
 from learning.review.kinds import kind_named
 from learning.review.models import Evidence, Item, Scope
-from learning.review.proposing import Draft
 from learning.review.states import ENDED, LIVE, State
 from learning.study import clusters, conf, sentences
 from learning.study.models import Repeat, RepeatQuote, Sentences
@@ -101,7 +101,7 @@ def adopt(*, repeat: Repeat, kind: str, text: str, everywhere: bool, actor: Acto
         scope=Scope(project_id=None if everywhere else repeat.project_id),
         agent_id=quotes[0].conversation.agent_id if quotes else None,
     )
-    proposed = proposing.propose(person=repeat.person, draft=draft, actor=actor)
+    proposed = proposals.propose(person=repeat.person, draft=draft, actor=actor)
     if (item := proposed.item) is None:
         raise NotFoundError(_("Those words have been erased."))
     Repeat.objects.filter(pk=repeat.pk).update(settled=True, item=item)

@@ -7,13 +7,14 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel
 
-from learning.errors import InvalidError
-from learning.review import kinds, proposing
-from learning.review.citing import Citation
+from foundation.errors import InvalidError
+from foundation.safety.findings import Finding
+from learning.review import kinds, proposals
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.models import Item
-from learning.review.proposing import Draft, Result
+from learning.review.proposals import Result
 from learning.review.relations import said_since
-from learning.safety.findings import Finding
 from learning.study import ledger
 from learning.study.tally import Fate, Outcome, Tally
 
@@ -94,7 +95,7 @@ def retract(tally: Tally, old: ledger.Entry, said: Sequence[Citation], source: s
         agent_id=old.item.agent_id,
         replaces=[old.item],
     )
-    proposed = proposing.propose(person=tally.person, draft=draft)
+    proposed = proposals.propose(person=tally.person, draft=draft)
     return Outcome(
         Fate.PROPOSED if proposed.result is Result.CREATED else Fate.JOINED, proposed.item
     )

@@ -7,17 +7,17 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import Origin
-from learning.jobs.models import Job
-from learning.people.directory import lock
-from learning.people.models import Person
+from conversations.models import Conversation
+from conversations.transcript import Origin
+from foundation.jobs.models import Job
+from foundation.people.directory import lock
+from foundation.people.models import Person
+from foundation.text import embeddings
+from foundation.text.prose import Prose
+from foundation.text.served import without_served
 from learning.study import clusters, conf, unread
 from learning.study.likeness import spelled_out
 from learning.study.models import Sentences
-from learning.text import embeddings
-from learning.text.prose import Prose
-from learning.text.served import without_served
 
 if TYPE_CHECKING:
     import numpy as np

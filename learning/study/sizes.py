@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from learning.errors import SetupError
+from foundation.errors import SetupError
 from learning.llm import configuration
 from learning.llm.ask import estimate
 from learning.llm.budget import likely_tokens

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.transcript import Origin
-from learning.errors import SetupError
-from learning.jobs.models import Job, JobState
+from conversations.models import Conversation, StoredTurn
+from conversations.transcript import Origin
+from foundation.errors import SetupError
+from foundation.jobs.models import Job, JobState
+from foundation.text.language import rules_can_read
 from learning.llm import configuration
 from learning.study import backlog, jobs, sizes, unread
 from learning.study.unread import Estimate
-from learning.text.language import rules_can_read
 
 _SAMPLED_TURNS = 60
 _SAMPLED_CHARS = 400

@@ -11,22 +11,22 @@ from enum import Enum, auto
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from learning.audit.actors import SYSTEM
-from learning.people.directory import lock
-from learning.people.models import Person
-from learning.review import citing, pooling, proposing, revising
-from learning.review.citing import Citation
+from foundation.audit.actors import SYSTEM
+from foundation.people.directory import lock
+from foundation.people.models import Person
+from foundation.text.compare import Relation
+from learning.review import citations, pools, proposals, revisions
+from learning.review.citations import Citation
+from learning.review.drafts import Draft, Source
 from learning.review.kinds import kind_named
 from learning.review.models import Evidence, Item
-from learning.review.proposing import Draft, Result
-from learning.review.sources import Source
+from learning.review.proposals import Result
 from learning.study import conf, ledger
 from learning.study.instructions import Told
 from learning.study.kinds import Studied, gist_of
 from learning.study.ledger import SOURCE, Entry
 from learning.study.likeness import Likeness
 from learning.study.models import KeptNote, NoteQuote
-from learning.text.compare import Relation
 
 
 class Fate(Enum):
@@ -80,7 +80,7 @@ class Tally:
         Unless it was ``stated`` as a standing thing, it waits for more conversations.
         """
         kind = kind_named(draft.kind)
-        evidence = citing.locate(self.person, kind, draft.citations)
+        evidence = citations.locate(self.person, kind, draft.citations)
         if not evidence and draft.source not in Source.NEED_NO_EVIDENCE:
             return Outcome(Fate.UNFOUNDED)
         gist = gist_of(draft.kind, draft.payload)
@@ -94,7 +94,7 @@ class Tally:
             return Outcome(Fate.TOLD)
         if note:
             draft = _with_quotes(draft, [q.citation for q in note.quotes.select_related("turn")])
-            evidence = citing.locate(self.person, kind, draft.citations)
+            evidence = citations.locate(self.person, kind, draft.citations)
         if told or not (self._is_supported(draft, evidence, stated) or draft.replaces):
             self._keep(note, draft, told)
             return Outcome(Fate.TOLD if told else Fate.WAITING)
@@ -155,7 +155,7 @@ class Tally:
         with transaction.atomic():
             lock(item.person_id)
             if fresh := Item.objects.filter(pk=item.pk).first():
-                citing.cite(fresh, draft.citations)
+                citations.cite(fresh, draft.citations)
         self._own.add(item.pk)
         return Outcome(Fate.JOINED, fresh)
 
@@ -166,7 +166,7 @@ class Tally:
             self.withdraw(twin)
             return self._propose(draft, gist_of(draft.kind, draft.payload))
         with transaction.atomic():
-            revising.revise(
+            revisions.revise(
                 item=item,
                 payload=draft.payload,
                 actor=SYSTEM,
@@ -183,7 +183,7 @@ class Tally:
 
     def _is_supported(self, draft: Draft, evidence: Sequence[Evidence], stated: bool) -> bool:
         if self.person.pool_of_id and draft.source == SOURCE:
-            return pooling.is_supported(self.person, SOURCE, (each.person_id for each in evidence))
+            return pools.is_supported(self.person, SOURCE, (each.person_id for each in evidence))
         return stated or len({each.conversation_id for each in evidence}) >= conf.CONVERSATIONS()
 
     def _propose(self, draft: Draft, gist: str) -> Outcome:
@@ -199,7 +199,7 @@ class Tally:
             if self.likeness.relation(gist, entry.gist) is Relation.CONTRADICTION
         ]
         draft = replace(draft, replaces=[*draft.replaces, *rivals])
-        proposed = proposing.propose(person=self.person, draft=draft)
+        proposed = proposals.propose(person=self.person, draft=draft)
         if proposed.item and proposed.result is Result.CREATED:
             self._note(proposed.item)
         return Outcome(_FATES[proposed.result], proposed.item)
@@ -222,7 +222,7 @@ class Tally:
             **({"pk": note.pk} if note else {}),
         )
         # Found again under the lock: a conversation may have been erased meanwhile.
-        pieces = citing.locate(self.person, kind_named(draft.kind), draft.citations)
+        pieces = citations.locate(self.person, kind_named(draft.kind), draft.citations)
         columns = ("person_id", "conversation_id", "turn_id", "start", "end")
         NoteQuote.objects.bulk_create(
             NoteQuote(note=note, **{name: getattr(piece, name) for name in columns})

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
 from django.db.models.functions import Coalesce, Least, Length
 
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.transcript import CallStatus, Origin
-from learning.people.models import Loop, Person
-from learning.review.extracting import SPOKEN
+from conversations.models import Conversation, StoredTurn
+from conversations.transcript import CallStatus, Origin
+from foundation.people.models import Loop, Person
+from learning.review.extractors import SPOKEN
 from learning.review.models import Cursor
 from learning.study import instructions
 from learning.study.excerpts import LONGEST_TYPED

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from learning.conversations.models import StoredTurn
-from learning.conversations.transcript import CallStatus, Origin, Turn
-from learning.errors import InvalidError
-from learning.people.models import Agent, Person
+from conversations.models import StoredTurn
+from conversations.transcript import CallStatus, Origin, Turn
+from foundation.errors import InvalidError
+from foundation.people.models import Agent, Person
+from learning.review.drafts import Draft
 from learning.review.kinds import KINDS, Kind, plain_errors
 from learning.review.models import Scope
-from learning.review.proposing import Draft
 from learning.study import conf, unread
 from learning.study.answers import Note
 from learning.study.checks import Ground, Record, holds_secret

@@ -7,17 +7,17 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from learning.accounts.access import Viewer, page
-from learning.conversations.models import Conversation
-from learning.errors import ConflictError, InvalidError
+from conversations.models import Conversation
+from foundation.accounts.access import Viewer, page
+from foundation.errors import ConflictError, InvalidError
+from foundation.people.models import Person, Project
+from foundation.web.responses import back
 from learning.llm.models import Hold
-from learning.people.models import Person, Project
 from learning.review.models import Item
 from learning.study import backlog, instructions, leftovers, panels, unread
 from learning.study.instructions import Told
 from learning.study.ledger import Entry
 from learning.study.models import InstructionFile, KeptNote, Leftover
-from learning.web.responses import back
 
 _NOTES_SHOWN = 50
 _PROJECTS_SHOWN = 30

@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class TrustApp(SignoffApp):
     name = "learning.trust"
-    registers = ("outcomes", "standing", "uses", "panels")
+    registers = ("panels", "transitions", "uses", "listeners")

@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 GATE_OUTCOMES = Setting(
     "TRUST_GATE_OUTCOMES", 10, "Outcomes that an item needs before it can pass the gate.", minimum=1

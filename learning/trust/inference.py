@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from learning.conversations import tasks
-from learning.conversations.transcript import CallStatus, Origin, Turn
-from learning.hooks import Hook
+from conversations import tasks
+from conversations.transcript import CallStatus, Origin, Turn
+from foundation.hooks import Hook
 
 # A correction later than this is about whatever the work has moved on to.
 _FOLLOW_UPS = 3

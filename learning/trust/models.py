@@ -2,9 +2,9 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from learning.conversations.models import Conversation
-from learning.people.models import Agent, Owned
-from learning.privacy import Privacy
+from conversations.models import Conversation
+from foundation.people.models import Agent, Owned
+from foundation.privacy import Privacy
 from learning.review.models import Item
 from learning.trust.wilson import Tally
 

@@ -5,18 +5,17 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from learning.audit.actors import Actor
-from learning.audit.log import Action
-from learning.conversations.models import Conversation
-from learning.errors import ConflictError, InvalidError, NotFoundError
-from learning.ids import new_id
-from learning.people.directory import lock
-from learning.review import undoing
+from conversations.models import Conversation
+from foundation.audit.actors import Actor
+from foundation.audit.log import Action
+from foundation.errors import ConflictError, InvalidError, NotFoundError
+from foundation.ids import new_id
+from foundation.people.directory import lock
 from learning.review.changes import Step, snapshot
 from learning.review.models import Change, Item
 from learning.trust import cusum
 from learning.trust.models import Outcome, Standing, Via
-from learning.trust.standing import judge, revive, standing_of
+from learning.trust.transitions import judge, revive, standing_of
 from learning.trust.wilson import Tally
 
 # Work that was broken off says nothing about the item, so it is accepted and not counted.
@@ -96,8 +95,7 @@ def count(
     return judged
 
 
-@undoing.reverted.listen
-def _take_back(change: Change, item: Item) -> None:
+def take_back(change: Change, item: Item) -> None:
     """The record reads as if the outcome had never come, whatever has been counted since."""
     if "outcome" not in change.effects:
         return

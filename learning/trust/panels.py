@@ -3,17 +3,17 @@ from typing import Any
 from django.db.models import Sum
 from django.http import HttpRequest
 
-from learning.accounts.access import Viewer
-from learning.ids import new_id
+from foundation.accounts.access import Viewer
+from foundation.ids import new_id
+from foundation.web import panels
 from learning.review.models import Item
 from learning.review.states import Attention
 from learning.trust import conf
 from learning.trust.chart import chart, height_of
-from learning.trust.explaining import explain
+from learning.trust.explanation import explain
 from learning.trust.models import Outcome, Via
-from learning.trust.standing import standing_of
+from learning.trust.transitions import standing_of
 from learning.trust.wilson import Tally
-from learning.web import panels
 
 _PLOTTED = 40
 

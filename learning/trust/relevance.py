@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from learning.calls.steps import steps_of
-from learning.conversations.transcript import Origin, Turn
-from learning.conversations.wording import text_of
+from conversations.calls.steps import steps_of
+from conversations.transcript import Origin, Turn
+from conversations.turn_text import text_of
+from foundation.text.terms import terms
 from learning.review.models import Item
-from learning.search.terms import terms
 from learning.study.checks import code_in
 
 # Of a text with more terms than this, one in common is chance.

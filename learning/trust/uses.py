@@ -8,20 +8,20 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from learning.audit.actors import SYSTEM
-from learning.conversations import storing
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import Origin, Turn
-from learning.jobs import schedules
-from learning.jobs.models import Job
-from learning.jobs.queue import job
-from learning.people.directory import lock
-from learning.people.models import Agent, Person
+from conversations import store
+from conversations.models import Conversation
+from conversations.transcript import Origin, Turn
+from foundation.audit.actors import SYSTEM
+from foundation.jobs import schedules
+from foundation.jobs.models import Job
+from foundation.jobs.queue import job
+from foundation.people.directory import lock
+from foundation.people.models import Agent, Person
+from foundation.safety.secrets import mask
 from learning.review.models import Item
-from learning.safety.secrets import mask
 from learning.trust import conf, inference, outcomes, relevance
 from learning.trust.models import Handout, Use, Via
-from learning.trust.standing import revive
+from learning.trust.transitions import revive
 from learning.trust.wilson import Tally
 
 # How far a handout may be from a turn in time, and still be taken to belong to it.
@@ -47,7 +47,7 @@ def note_handout(
             agent=agent,
             items=ids,
             conversation_lookup=conversation
-            and storing.conversation_lookup(person, agent, conversation),
+            and store.conversation_lookup(person, agent, conversation),
             request_lookup=request and _request_lookup(person, mask(request)),
         )
 
@@ -68,8 +68,7 @@ def _request_lookup(person: Person, text: str) -> str:
     return person.sealing_key().digest("request", words)
 
 
-@storing.stored.listen
-def _after_turns(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
+def after_turns(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
     _claim_handouts(conversation, new_turns)
     if Use.objects.filter(conversation=conversation).exists():
         _settle.enqueue(conversation.person_id, conversation=conversation.pk)

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer, page
+from foundation.accounts.access import Viewer, page
 from learning.review.models import Item
 from learning.trust.outcomes import record_outcome
 

@@ -1,4 +1,4 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class FactsApp(SignoffApp):

@@ -9,21 +9,21 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import Origin, Turn
-from learning.jobs.models import Job, Queue
-from learning.jobs.queue import NotYetError, job
-from learning.people.models import Loop
-from learning.review.extracting import SPOKEN, Reading, extractor
+from conversations.models import Conversation
+from conversations.transcript import Origin, Turn
+from foundation.jobs.models import Job, Queue
+from foundation.jobs.queue import NotYetError, job
+from foundation.people.models import Loop
+from foundation.text import embeddings
+from foundation.text.prose import disowns
+from foundation.text.served import without_served
+from learning.review.extractors import SPOKEN, Reading, extractor
 from learning.review.models import Cursor, Item
 from learning.study import leftovers
 from learning.study.tally import Fate, Tally
-from learning.text import embeddings
-from learning.text.prose import disowns
-from learning.text.served import without_served
 from profiles.facts.proposals import SOURCE, propose_from
 from profiles.statements import classifier
-from profiles.statements.extract import Reader
+from profiles.statements.extract import StatementFinder
 
 EXTRACTOR = SOURCE
 
@@ -33,7 +33,7 @@ def read_conversation(reading: Reading) -> str:
     if not reading.is_spoken:
         return gettext("Not read: a script wrote these prompts.")
     conversation, turns = reading.conversation, reading.turns
-    reader = Reader(working=conversation.tool_calls > 0)
+    reader = StatementFinder(working=conversation.tool_calls > 0)
     tally = Tally(reading.person, conversation.project_id)
     fates: Counter[Fate] = Counter()
     for position, text in _own_words(turns):
@@ -80,7 +80,10 @@ def _is_still_found(item: Item) -> bool:
     for conversation in Conversation.objects.filter(
         SPOKEN, pk__in=item.evidence.values("conversation")
     ):
-        reader, turns = Reader(working=conversation.tool_calls > 0), conversation.read_turns()
+        reader, turns = (
+            StatementFinder(working=conversation.tool_calls > 0),
+            conversation.read_turns(),
+        )
         for _position, text in _own_words(turns):
             if any(found.text == item.head.text for found in reader.read(text)):
                 return True

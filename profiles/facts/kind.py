@@ -6,17 +6,17 @@ from django.db.models import Count
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from learning.errors import ConflictError, InvalidError
-from learning.people.models import Loop
+from foundation.errors import ConflictError, InvalidError
+from foundation.people.models import Loop
+from foundation.safety.findings import Finding
+from foundation.safety.scan import scan
+from foundation.text.attributes import attribute_of
 from learning.review import kinds
 from learning.review.models import Item
 from learning.review.states import ENDED
-from learning.safety.findings import Finding
-from learning.safety.scan import scan
 from learning.study.answers import Note
 from learning.study.checks import Ground
 from learning.study.kinds import Studied
-from learning.text.attributes import attribute_of
 from profiles.facts import conf
 from profiles.facts.payload import GENERAL_KEY, Fact, fact_from, under_key
 from profiles.statements.values import KEY_LENGTH, VALUE_LENGTH, Category, Source

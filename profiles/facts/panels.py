@@ -5,10 +5,10 @@ from typing import Any
 from django.db.models import Count, Q
 from django.http import HttpRequest
 
-from learning.accounts.access import Viewer
+from foundation.accounts.access import Viewer
+from foundation.web import panels
 from learning.review.models import Item
 from learning.review.states import SERVED
-from learning.web import panels
 from profiles.facts import conf
 from profiles.facts.kind import CATEGORIES, FactKind, most_served
 

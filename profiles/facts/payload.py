@@ -4,10 +4,10 @@ import re
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from learning.text.attributes import attribute_of
-from learning.text.sentences import is_chinese
+from foundation.text.attributes import attribute_of
+from foundation.text.sentences import is_chinese
 from profiles.statements import verbs
-from profiles.statements.extract import Reader
+from profiles.statements.extract import StatementFinder
 from profiles.statements.values import KEY_LENGTH, VALUE_LENGTH, Category, FactClaim, Source
 
 GENERAL_KEY = "about"
@@ -79,7 +79,7 @@ def _claim_in(text: str) -> FactClaim | None:
         verb, _, rest = re.sub(r"(?i)^(?:the )?user ", "", text).partition(" ")
         spoken = f"I {verbs.first_person(verb)} {rest}"
     for wording in (text, spoken):
-        for found in Reader().candidates(wording):
+        for found in StatementFinder().candidates(wording):
             if isinstance(found.claim, FactClaim):
                 return found.claim
     return None

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import Origin, Turn
-from learning.errors import InvalidError
-from learning.review.citing import Citation
+from conversations.models import Conversation
+from conversations.transcript import Origin, Turn
+from foundation.errors import InvalidError
+from foundation.text.sentences import Span
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.kinds import plain_errors
 from learning.review.models import Item, Scope
-from learning.review.proposing import Draft
 from learning.study.ledger import Entry
 from learning.study.retraction import change, is_later, retract
 from learning.study.tally import Outcome, Tally
-from learning.text.sentences import Span
 from profiles.facts.payload import Fact, needs_its_key
 from profiles.preferences.values import Preference
 from profiles.statements.retractions import Retraction

@@ -5,12 +5,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from learning.accounts.access import Viewer, page
-from learning.errors import NotFoundError
-from learning.review.erasing import erase, going_with
+from foundation.accounts.access import Viewer, page
+from foundation.errors import NotFoundError
+from foundation.web.posted import check_typed
+from learning.review.item_erasure import erase, going_with
 from learning.review.models import Item
-from learning.review.views.going import Going, check_named
-from learning.web.confirming import check_typed
+from learning.review.views.erasure_preview import Going, check_named
 from profiles.facts.kind import CATEGORIES, FactKind
 
 

@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class PreferencesApp(SignoffApp):
     name = "profiles.preferences"
-    registers = ("kind", "standing", "views")
+    registers = ("kind", "standing_decisions", "views", "listeners")

@@ -7,14 +7,14 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 from learning.review.kinds import KINDS, plain_errors
 from learning.review.models import Item, Scope
 from learning.review.states import ENDED
+from profiles import dimensions
 from profiles.preferences.values import TYPE_LABELS, Preference, Target, TargetKind
 from profiles.statements.candidates import preference_type
 from profiles.statements.values import VALUE_LENGTH, PreferenceType
-from profiles.tags import dimensions
 
 Choices = list[tuple[str, str]]
 

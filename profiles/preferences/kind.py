@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from learning.people.models import Loop
+from foundation.people.models import Loop
 from learning.review import kinds
 from learning.review.models import Item
 from learning.study.answers import Note

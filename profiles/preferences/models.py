@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from learning.people.models import Owned
+from foundation.people.models import Owned
 
 
 class StandingDecision(Owned):

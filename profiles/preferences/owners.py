@@ -3,9 +3,9 @@
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer
-from learning.errors import ForbiddenError
-from learning.people.models import Person
+from foundation.accounts.access import Viewer
+from foundation.errors import ForbiddenError
+from foundation.people.models import Person
 
 
 def is_owner(viewer: Viewer, person: Person | None) -> bool:

@@ -4,13 +4,13 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer, page
-from learning.people.models import Person
+from foundation.accounts.access import Viewer, page
+from foundation.people.models import Person
+from foundation.web import panels
+from foundation.web.responses import back
 from learning.review.models import Item
 from learning.review.states import Attention
-from learning.web import panels
-from learning.web.responses import back
-from profiles.preferences import standing
+from profiles.preferences import standing_decisions
 from profiles.preferences.kind import PreferenceKind
 from profiles.preferences.owners import is_owner, owned_subject
 from profiles.preferences.values import TYPE_LABELS
@@ -21,7 +21,7 @@ def _switches(request: HttpRequest, viewer: Viewer, person: Person | None) -> di
     return {
         "person": person,
         "types": TYPE_LABELS,
-        "on": standing.standing_types(person),
+        "on": standing_decisions.standing_types(person),
         "is_owner": is_owner(viewer, person),
     }
 
@@ -35,7 +35,7 @@ def _activated(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, An
 @page("POST")
 def set_standing(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     person, types = owned_subject(request, viewer), request.POST.getlist("type")
-    standing.set_standing(person=person, types=types, actor=viewer.actor)
+    standing_decisions.set_standing(person=person, types=types, actor=viewer.actor)
     messages.success(
         request,
         _("Saved. What is activated this way is listed in the inbox.")
@@ -47,6 +47,6 @@ def set_standing(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @page("POST")
 def undo_activation(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
-    standing.undo_activation(item=viewer.get(Item.objects.all(), pk), actor=viewer.actor)
+    standing_decisions.undo_activation(item=viewer.get(Item.objects.all(), pk), actor=viewer.actor)
     messages.success(request, _("It is withdrawn, and pending again."))
     return back(request)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from learning.text.attributes import attribute_of
+from foundation.text.attributes import attribute_of
 from profiles.statements.candidates import (
     CONVENTIONS,
     MANNER,
@@ -13,8 +13,8 @@ from profiles.statements.candidates import (
     preference_type,
     rule_stays_in_project,
 )
+from profiles.statements.third_person import tidy
 from profiles.statements.values import Category, FactClaim, PreferenceClaim, Source
-from profiles.statements.wording import tidy
 
 # One character for one, so that spans hold and the person's own script is what is kept.
 _SIMPLIFIED = str.maketrans(

@@ -12,8 +12,8 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
-from learning.text.embeddings import DEFAULT_MODEL, MODEL, embed
-from profiles.statements.wording import spelled_out
+from foundation.text.embeddings import DEFAULT_MODEL, MODEL, embed
+from profiles.statements.third_person import spelled_out
 
 WEIGHTS_FILE = "weights.json"
 PROBE = "I live by the sea and I prefer tea."

@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 LIKELY_THRESHOLD = Setting(
     "STATEMENT_LIKELY_THRESHOLD",

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from learning.text.vocabulary import JOBS
+from foundation.text.vocabulary import JOBS
 from profiles.statements.candidates import Candidate, Strength, preference_type
 from profiles.statements.instructions import FROM_NOW_ON, instruction
-from profiles.statements.selves import self_statement
+from profiles.statements.self_descriptions import self_statement
 from profiles.statements.values import PreferenceClaim, Source
 
 _REPEATING = re.compile(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from learning.text.embeddings import EmbeddingUnavailableError
-from learning.text.prose import Prose, plain
-from learning.text.sentences import Span, is_chinese
+from foundation.text.embeddings import EmbeddingUnavailableError
+from foundation.text.prose import Prose, plain
+from foundation.text.sentences import Span, is_chinese
 from profiles.statements import chinese, classifier, conf, english, retractions
 from profiles.statements.candidates import Candidate, Strength
 from profiles.statements.retractions import Retraction
@@ -22,10 +22,10 @@ _AT_HAND = re.compile(r"\b(?:the|it|that|there|just)\b", re.IGNORECASE)
 
 def extract(text: str, *, working: bool = False) -> list[Statement]:
     """The statements in one message, read with no conversation around it."""
-    return Reader(working=working).read(text)
+    return StatementFinder(working=working).read(text)
 
 
-class Reader:
+class StatementFinder:
     """Reads the typed turns of one conversation, in order.
 
     ``working`` says that the agent uses tools in it, which raises the bar. ``model_error`` is

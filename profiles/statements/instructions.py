@@ -12,8 +12,8 @@ from profiles.statements.candidates import (
     preference_type,
     rule_stays_in_project,
 )
+from profiles.statements.third_person import spelled_out, tidy
 from profiles.statements.values import PreferenceClaim, PreferenceType
-from profiles.statements.wording import spelled_out, tidy
 
 FROM_NOW_ON = (
     r"from (?:now|here|today|this point)(?: on(?: out|wards?)?| forward)|(?:going|moving) forward"

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from learning.search.terms import terms
-from learning.text.claims import read_claim
-from learning.text.compare import Relation, compare
-from profiles.statements.wording import spelled_out
+from foundation.text.claims import read_claim
+from foundation.text.compare import Relation, compare
+from foundation.text.terms import terms
+from profiles.statements.third_person import spelled_out
 
 _NAME = r"[\w.+#/-]*\w"
 _ANY_MORE = r"any ?(?:more|longer)\b"

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from learning.text.attributes import attribute_of
-from learning.text.vocabulary import LANGUAGES
+from foundation.text.attributes import attribute_of
+from foundation.text.vocabulary import LANGUAGES
 from profiles.statements import verbs
 from profiles.statements.candidates import Strength
 from profiles.statements.values import Category

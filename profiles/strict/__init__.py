@@ -1,0 +1,1 @@
+"""Further checks on what a small model writes about a person."""

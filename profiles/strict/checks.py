@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from django.db.models import Q
 
-from learning.conversations.models import StoredTurn
-from learning.conversations.transcript import Origin
-from learning.errors import InvalidError
+from conversations.models import StoredTurn
+from conversations.transcript import Origin
+from foundation.errors import InvalidError
+from foundation.text.prose import Prose
+from foundation.text.sentences import Span
+from foundation.text.served import without_served
 from learning.study.answers import Note
 from learning.study.checks import Ground
-from learning.text.prose import Prose
-from learning.text.sentences import Span
-from learning.text.served import without_served
 from profiles.statements.values import VALUE_LENGTH
 from profiles.strict import conf, doubts, grounding
 

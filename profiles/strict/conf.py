@@ -1,4 +1,4 @@
-from learning.conf import Setting
+from foundation.conf import Setting
 
 MIN_SUPPORT = Setting(
     "DISTIL_MIN_SUPPORT",

@@ -6,9 +6,9 @@ in other languages the model's judgement stands, but for questions.
 
 import re
 
-from learning.text.embeddings import EmbeddingUnavailableError
-from learning.text.language import is_english
-from learning.text.sentences import is_chinese
+from foundation.text.embeddings import EmbeddingUnavailableError
+from foundation.text.language import is_english
+from foundation.text.sentences import is_chinese
 from profiles.statements import classifier
 from profiles.strict import conf
 

@@ -2,8 +2,8 @@
 
 import re
 
-from learning.text.language import is_english
-from learning.text.normalize import fold
+from foundation.text.language import is_english
+from foundation.text.normalize import fold
 
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|\d+|[^\W\d_\u3040-\u9fff\uac00-\ud7af]+")
 _STEM = 4

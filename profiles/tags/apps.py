@@ -1,5 +1,5 @@
-from learning.app_config import SignoffApp
-from profiles.tags.dimensions import dimensions
+from foundation.app_config import SignoffApp
+from profiles.dimensions import dimensions
 
 
 class TagsApp(SignoffApp):

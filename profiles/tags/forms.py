@@ -6,9 +6,9 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from learning.errors import InvalidError
-from profiles.tags import dimensions
-from profiles.tags.dimensions import LONGEST_VALUE, Dimension
+from foundation.errors import InvalidError
+from profiles import dimensions
+from profiles.dimensions import LONGEST_VALUE, Dimension
 
 
 class TagsForm(forms.Form):

@@ -2,11 +2,11 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
-from learning.people.fields import SealedText
-from learning.people.models import Owned
+from foundation.encryption.fields import SealedText
+from foundation.people.models import Owned
 from learning.review.models import Item, Revision
 from learning.review.states import SERVED
-from profiles.tags.dimensions import LONGEST_NAME
+from profiles.dimensions import LONGEST_NAME
 
 # For a row that was written from a preference. One that is out of date has no effect, even
 # while the write that would remove it is failing.

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 
 from django.db import transaction
 
-from learning.audit.actors import Actor
-from learning.people.models import Person
-from learning.review import audited, decisions, proposing
+from foundation.audit.actors import Actor
+from foundation.people.models import Person
+from learning.review import audit_actions, decisions, proposals
+from learning.review.drafts import Draft, Source
 from learning.review.models import Item
-from learning.review.sources import Source
 from learning.review.states import State
 from profiles.facts.kind import FactKind
 from profiles.facts.payload import Fact
 from profiles.statements.values import Category
-from profiles.tags.tagging import set_tags
+from profiles.tags.actions import set_tags
 
 
 @transaction.atomic
@@ -27,7 +27,7 @@ def answer(
     items = [item for item in proposed if item]
     seen = [(item, item.head.number) for item in items if item.state == State.PENDING]
     bulk = decisions.decide_many(
-        decide=decisions.approve, action=audited.APPROVED, seen=seen, actor=actor
+        decide=decisions.approve, action=audit_actions.APPROVED, seen=seen, actor=actor
     )
     return len(bulk.skipped)
 
@@ -36,10 +36,10 @@ def _propose(person: Person, key: str, value: str, actor: Actor) -> Item | None:
     """It takes the place of whatever was known under that key."""
     fact = Fact(category=Category.CONTEXT, key=key.capitalize(), value=value, labelled=True)
     known = Item.objects.served().filter(person=person, kind=FactKind.name, project=None)
-    draft = proposing.Draft(
+    draft = Draft(
         kind=FactKind.name,
         payload=fact,
         source=Source.HAND,
         replaces=[item for item in known if item.head.payload.key.casefold() == key],
     )
-    return proposing.propose(person=person, draft=draft, actor=actor).item
+    return proposals.propose(person=person, draft=draft, actor=actor).item

@@ -5,17 +5,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer, page
-from learning.errors import InvalidError
-from learning.people.models import Person
-from learning.web import panels
-from learning.web.responses import back
+from foundation.accounts.access import Viewer, page
+from foundation.errors import InvalidError
+from foundation.people.models import Person
+from foundation.web import panels
+from foundation.web.responses import back
+from profiles.dimensions import dimensions
 from profiles.preferences.owners import is_owner, owned_subject
 from profiles.tags import questionnaire
-from profiles.tags.dimensions import dimensions
+from profiles.tags.actions import own_tags, set_tags
 from profiles.tags.forms import QuestionsForm, SeedForm, TagsForm
 from profiles.tags.models import IN_FORCE, Tag
-from profiles.tags.tagging import own_tags, set_tags
 
 
 @panels.panel("my_data", "tags/panel.html", 20)

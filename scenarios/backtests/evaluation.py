@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass, field
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 from learning.trust.wilson import Tally
 from scenarios import conf
 from scenarios.backtests import tables

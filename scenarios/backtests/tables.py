@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 from scenarios.encodings import decode
 from scenarios.methodologies.values import field_name
 

@@ -4,13 +4,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from learning.accounts.access import Viewer, page
-from learning.errors import InvalidError
+from foundation.accounts.access import Viewer, page
+from foundation.errors import InvalidError
+from foundation.web.posted import uploaded
 from learning.review.models import Item
 from scenarios import conf
-from scenarios.backtests import running
+from scenarios.backtests import runner
 from scenarios.backtests.cells import Conventions, DateOrder, DecimalMark
-from scenarios.uploads import uploaded
 
 _DETECT = ("", _("As the file shows"))
 
@@ -48,8 +48,8 @@ def upload(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
         raise InvalidError(_("Choose the decimal mark and the order of dates from the lists."))
     name, data = uploaded(request, conf.BACKTEST_MAX_MB() * 2**20)
     given = Conventions(**form.cleaned_data)
-    backtest = running.run_backtest(
+    backtest = runner.run_backtest(
         item=item, data=data, file_name=name, actor=viewer.actor, given=given
     )
-    messages.success(request, running.summary(backtest))
+    messages.success(request, runner.summary(backtest))
     return redirect(f"{item.get_absolute_url()}#backtests")

@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 
-from scenarios import conf, wording
+from scenarios import conf, request_words
 from scenarios.actions import manner
 from scenarios.discovery.clustering import cluster
 from scenarios.requests import TASK_VERBS
@@ -152,7 +152,9 @@ class _Discovery:
         shares: list[dict[str, float]] = []
         by_main_word: dict[str, list[int]] = defaultdict(list)
         for group in sorted(groups, key=len, reverse=True):
-            users = Counter(t for m in group for t in sorted(wording.terms(self.space.texts[m])))
+            users = Counter(
+                t for m in group for t in sorted(request_words.terms(self.space.texts[m]))
+            )
             share = {term: count / len(group) for term, count in users.most_common()}
             for index in by_main_word[next(iter(share), "")]:
                 if _same_main_words(share, shares[index]) and self._close(group, kept[index]):
@@ -204,14 +206,16 @@ class _Discovery:
         if cohesion < caution * conf.CLUSTER_COHESION():
             return False
         texts = [self.space.texts[member] for member in self._sample(group)]
-        users = Counter(term for text in texts for term in wording.terms(text))
+        users = Counter(term for text in texts for term in request_words.terms(text))
         topic = {term for term, n in users.items() if n >= max(2, _TOPIC_SHARE * len(texts))}
         if not self.space.readable[group].all():
             # Words alone can't show what is left in common, but they show what is wanted done.
             manners = {manner(text) for text in texts} - {""}
             return bool(topic) and len(manners) < max(3, _TOPIC_SHARE * len(texts))
         remainders = [
-            " ".join(word for word in wording.words(text) if wording.stem(word) not in topic)
+            " ".join(
+                word for word in request_words.words(text) if request_words.stem(word) not in topic
+            )
             for text in texts
         ]
         left = vectors_of(remainders, self.embed)

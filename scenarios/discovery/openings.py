@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from learning.conversations import tasks
-from learning.conversations.transcript import CallStatus, Origin, ToolCall, Turn
-from scenarios import wording
+from conversations import tasks
+from conversations.transcript import CallStatus, Origin, ToolCall, Turn
+from scenarios import request_words
 from scenarios.requests import Moment, gist, is_request
 
 _OPEN_OFFER = re.compile(
@@ -69,5 +69,5 @@ def _answers(turn: Turn, moment: Moment, reply: str) -> bool:
     """ "Use the gift card" picks from what the agent offered, in the agent's own words."""
     if moment is not Moment.AFTER_QUESTION:
         return False
-    said = wording.terms(gist(turn.text))
-    return len(said & wording.terms(reply[-3 * _REPLY_END :])) > _ECHO_SHARE * len(said)
+    said = request_words.terms(gist(turn.text))
+    return len(said & request_words.terms(reply[-3 * _REPLY_END :])) > _ECHO_SHARE * len(said)

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from learning.calls import vocabulary
-from learning.conversations.roles import Role, role_of_tool, words_of
-from learning.conversations.tasks import command_of
-from learning.conversations.transcript import ToolCall
+from conversations.calls import vocabulary
+from conversations.calls.roles import Role, role_of_tool, words_of
+from conversations.tasks import command_of
+from conversations.transcript import ToolCall
+from foundation.text import shell
 from learning.study.checks import code_in
-from learning.text import shell
-from scenarios import wording
+from scenarios import request_words
 
 MAX_STEPS = 8
 
@@ -20,7 +20,7 @@ _COMMON_SHARE = 0.5
 _GRANTED_SHARE = 0.25
 _LONGEST_COMMAND = 80
 # Looking around and the agent's own bookkeeping: no agent needs to be told to do these.
-_ROUTINE_PROGRAMS = wording.listed(
+_ROUTINE_PROGRAMS = request_words.listed(
     "awk cat cd cut echo find grep head jq ls nl printf pwd rg sed sleep sort tail test tr true wc "
     "which xargs"
 )
@@ -29,9 +29,9 @@ _ROUTINE_TOOL = re.compile(
     r"|think|calculat\w+|update_plan|\w*plan_?mode|write_stdin|tool_?search|ask_?user\w*|wait\w*"
 )
 _EFFECTS = (
-    wording.listed("add book buy create open order place schedule"),
-    wording.listed("adjust change downgrade edit modify reschedule update upgrade"),
-    wording.listed("cancel close delete refund remove"),
+    request_words.listed("add book buy create open order place schedule"),
+    request_words.listed("adjust change downgrade edit modify reschedule update upgrade"),
+    request_words.listed("cancel close delete refund remove"),
 )
 _SKILL_FILE = re.compile(r"[/\\]([\w-]{1,64})[/\\]+SKILL\.md")
 _EDIT = "Edit the files concerned."

@@ -9,7 +9,7 @@ from typing import Any
 
 from simpleeval import EvalWithCompoundTypes
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 from scenarios.methodologies.values import Value, field_name, word_value
 
 MAX_LENGTH = 500
@@ -82,7 +82,7 @@ class Expression:
 
     def __init__(self, source: str, label: str = "expression") -> None:
         self.source = source
-        reader = _Reader(label)
+        reader = _Checker(label)
         self.tree: ast.expr = reader.read(source)
         self.fields = frozenset(reader.fields)
         self.literals = frozenset(reader.literals)
@@ -106,7 +106,7 @@ class Expression:
             raise NotComparableError(part) from error
 
 
-class _Reader(ast.NodeTransformer):
+class _Checker(ast.NodeTransformer):
     """Refuses what the language lacks, and spells names and literals as cases are spelled."""
 
     def __init__(self, label: str) -> None:

@@ -4,18 +4,17 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from learning.errors import ConflictError, InvalidError
-from learning.people.models import Loop, Person
+from foundation.errors import ConflictError, InvalidError
+from foundation.people.models import Loop, Person
+from foundation.text.compare import Relation, compare
 from learning.review import kinds
+from learning.review.drafts import Draft, Source
 from learning.review.models import Item
-from learning.review.proposing import Draft
-from learning.review.sources import Source
 from learning.review.states import State
 from learning.study.answers import Note
 from learning.study.kinds import Studied
-from learning.text.compare import Relation, compare
-from learning.trust import standing
-from scenarios.centres import Recognised, Texts
+from learning.trust import transitions
+from scenarios.match_index import Recognised, Texts
 from scenarios.methodologies.expressions import MAX_LENGTH, Expression
 from scenarios.methodologies.methodology import Methodology
 
@@ -50,7 +49,7 @@ class MethodologyForm(forms.Form):
 
 
 @kinds.register
-class MethodologyKind(kinds.Kind[Methodology], standing.Claiming, Recognised, Studied):
+class MethodologyKind(kinds.Kind[Methodology], transitions.Claiming, Recognised, Studied):
     name = "methodology"
     label = _("Methodology")
     plural = _("Methodologies")

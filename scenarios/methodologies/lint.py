@@ -8,11 +8,11 @@ from django.db import models
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
+from foundation.text.compare import Comparer, Relation
 from learning.review.models import Item, ItemQuerySet
 from learning.review.states import LIVE
-from learning.text.compare import Comparer, Relation
-from scenarios import wording
+from scenarios import request_words
 from scenarios.methodologies.expressions import Expression
 from scenarios.methodologies.logic import truth_table
 from scenarios.methodologies.methodology import Methodology
@@ -57,7 +57,7 @@ def _claim(rule: Methodology) -> _Claim:
 
 
 def _malformed(rule: Methodology) -> str:
-    if len(wording.terms(rule.text)) < 2:
+    if len(request_words.terms(rule.text)) < 2:
         return _("Its text is too short to claim anything.")
     if not rule.prediction:
         return _("It has a condition, but no prediction to check.") if rule.condition else ""

@@ -4,8 +4,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -32,15 +32,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("claim", models.CharField(max_length=32)),
-                ("file_name", learning.people.fields.SealedText()),
+                ("file_name", foundation.encryption.fields.SealedText()),
                 ("rows", models.PositiveIntegerField()),
                 ("not_applicable", models.PositiveIntegerField()),
                 ("incomplete", models.PositiveIntegerField()),
                 ("applicable", models.PositiveIntegerField()),
                 ("held", models.PositiveIntegerField()),
                 ("new", models.PositiveIntegerField()),
-                ("notes", learning.people.fields.SealedJSON(default=list)),
-                ("row_keys", learning.people.fields.SealedBytes()),
+                ("notes", foundation.encryption.fields.SealedJSON(default=list)),
+                ("row_keys", foundation.encryption.fields.SealedBytes()),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "item",
@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -77,7 +77,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("source", models.CharField(max_length=32)),
-                ("vector", learning.people.fields.SealedBytes()),
+                ("vector", foundation.encryption.fields.SealedBytes()),
                 (
                     "item",
                     models.ForeignKey(
@@ -105,7 +105,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -139,7 +139,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -147,9 +147,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("at", models.DateTimeField(null=True)),
-                ("gist", learning.people.fields.SealedText()),
-                ("actions", learning.people.fields.SealedJSON(default=list)),
-                ("vector", learning.people.fields.SealedBytes(default=b"")),
+                ("gist", foundation.encryption.fields.SealedText()),
+                ("actions", foundation.encryption.fields.SealedJSON(default=list)),
+                ("vector", foundation.encryption.fields.SealedBytes(default=b"")),
                 ("model", models.CharField(blank=True, max_length=32)),
                 (
                     "conversation",
@@ -186,18 +186,18 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
                         serialize=False,
                     ),
                 ),
-                ("role", learning.people.fields.SealedText()),
+                ("role", foundation.encryption.fields.SealedText()),
                 ("role_lookup", models.CharField(max_length=32)),
                 ("key", models.CharField(max_length=32)),
-                ("text", learning.people.fields.SealedText()),
-                ("reasoning", learning.people.fields.SealedText()),
+                ("text", foundation.encryption.fields.SealedText()),
+                ("reasoning", foundation.encryption.fields.SealedText()),
                 ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("check_at", models.DateTimeField()),
                 (
@@ -213,7 +213,7 @@ class Migration(migrations.Migration):
                         max_length=12,
                     ),
                 ),
-                ("result", learning.people.fields.SealedText(default="")),
+                ("result", foundation.encryption.fields.SealedText(default="")),
                 ("right", models.BooleanField(null=True)),
                 (
                     "miss",
@@ -228,7 +228,7 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
-                ("remark", learning.people.fields.SealedText(default="")),
+                ("remark", foundation.encryption.fields.SealedText(default="")),
                 (
                     "agent",
                     models.ForeignKey(
@@ -281,7 +281,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -310,7 +310,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -334,7 +334,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,

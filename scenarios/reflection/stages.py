@@ -15,19 +15,19 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from pydantic import BaseModel
 
-from learning.audit.actors import SYSTEM, Actor
-from learning.audit.log import Action
-from learning.errors import ConflictError, InvalidError
-from learning.jobs import schedules
-from learning.jobs.models import Job, Queue
-from learning.jobs.queue import job
+from foundation.audit.actors import SYSTEM, Actor
+from foundation.audit.log import Action
+from foundation.errors import ConflictError, InvalidError
+from foundation.jobs import schedules
+from foundation.jobs.models import Job, Queue
+from foundation.jobs.queue import job
+from foundation.people.directory import lock
 from learning.llm.ask import LlmError, Prompt, ask, is_configured
-from learning.llm.waiting import when_possible
-from learning.people.directory import lock
-from learning.review import proposing
+from learning.llm.waiting_jobs import when_possible
+from learning.review import proposals
+from learning.review.drafts import Draft, Source
 from learning.review.kinds import plain_errors
 from learning.review.models import Item
-from learning.review.sources import Source
 from learning.trust import outcomes
 from learning.trust.models import Via
 from learning.trust.wilson import Tally
@@ -151,7 +151,7 @@ def _ask_person(decision: RoleDecision, cause: str) -> RoleDecision:
 def _propose(decision: RoleDecision, lesson: str, domain: str, actor: Actor) -> Item | None:
     with plain_errors({"text": _("Lesson")}):
         rule = Methodology(text=lesson, domain=domain[:64], role=decision.role)
-    draft = proposing.Draft(
+    draft = Draft(
         kind="methodology",
         payload=rule,
         source=Source.DECISION,
@@ -159,7 +159,7 @@ def _propose(decision: RoleDecision, lesson: str, domain: str, actor: Actor) -> 
         summary=_("from a missed decision"),
     )
     with suppress(ConflictError):
-        return proposing.propose(person=decision.person, draft=draft, actor=actor).item
+        return proposals.propose(person=decision.person, draft=draft, actor=actor).item
     return None
 
 

@@ -5,11 +5,11 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from learning.accounts.access import Viewer, page
-from learning.errors import InvalidError
-from learning.web.responses import back, paged
+from foundation.accounts.access import Viewer, page
+from foundation.errors import InvalidError
+from foundation.web.responses import back, paged
 from scenarios.models import Miss, RoleDecision, Stage
-from scenarios.reflection import recording, stages
+from scenarios.reflection import role_decisions, stages
 
 RIGHT = "right"
 
@@ -51,7 +51,7 @@ def listing(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def report(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     decision = viewer.get(RoleDecision.objects.all(), pk)
     result = request.POST.get("result", "")
-    recording.report_result(decision=decision, result=result, actor=viewer.actor)
+    role_decisions.report_result(decision=decision, result=result, actor=viewer.actor)
     messages.success(request, _("Result recorded. The decision now waits for reflection."))
     return back(request, "decisions")
 

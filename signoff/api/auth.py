@@ -3,14 +3,8 @@
 from django.http import HttpRequest
 from ninja.security.base import AuthBase
 
-from learning.accounts.access import SAFE_METHODS
-from learning.tokens.callers import (
-    AgentCaller,
-    UserCaller,
-    authenticate_agent,
-    authenticate_user,
-    bearer,
-)
+from bridge.callers import AgentCaller, UserCaller, authenticate_agent, authenticate_user, bearer
+from foundation.accounts.access import SAFE_METHODS
 
 
 class AgentRequest(HttpRequest):

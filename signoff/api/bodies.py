@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from ninja.parser import Parser
 
-from learning.errors import InvalidError, SignoffError
-from learning.tokens.limits import TooManyError
+from foundation.errors import InvalidError, SignoffError
+from foundation.tokens.limits import TooManyError
 
 
 class UnreadableError(InvalidError):

@@ -11,7 +11,7 @@ from ninja.errors import HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 
-from learning.errors import SignoffError
+from foundation.errors import SignoffError
 from signoff.api.auth import for_agents
 from signoff.api.bodies import JsonParser, error_response, refusal
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from learning.people.directory import LONGEST_IDENTIFIER
+from foundation.people.directory import LONGEST_IDENTIFIER
 
 # An application's ids are often numbers, which a conversation's ``id`` and ``person`` may be too.
 _Id = Annotated[str, Field(coerce_numbers_to_str=True)]

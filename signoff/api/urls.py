@@ -9,7 +9,7 @@ from django.urls import URLPattern, URLResolver, path, re_path
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
-from learning.accounts.access import Viewer, page
+from foundation.accounts.access import Viewer, page
 from signoff.api import routes
 from signoff.api.bodies import refusal
 from signoff.api.root import api

@@ -9,8 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from learning.conf import data_folder
-from learning.errors import SignoffError
+from foundation.conf import data_folder
+from foundation.errors import SignoffError
 
 if TYPE_CHECKING:
     import typer

@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from learning.audit.actors import CLI
-from learning.people import agents
-from learning.people.models import Agent
+from foundation.audit.actors import CLI
+from foundation.people import agents
+from foundation.people.models import Agent
 from signoff.cli.base import AsJson, command, fail, finish_jobs, show, subcommands
 
 agent = subcommands("agent", "List agents, and set what they learn.")

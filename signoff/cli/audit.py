@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from learning.audit import chain, spreadsheet
-from learning.audit.actors import CLI
-from learning.audit.models import Entry
+from features.dashboard import audit_csv
+from foundation.audit import chain
+from foundation.audit.actors import CLI
+from foundation.audit.models import Entry
 from signoff.cli.base import AsJson, command, fail, show, subcommands
 
 audit = subcommands("audit", "Verify or export the audit log.")
@@ -30,10 +31,10 @@ def verify(
 def export(file: Annotated[Path | None, typer.Argument(help="Default: print it.")] = None) -> None:
     """Write the log as CSV."""
     if file is None:
-        spreadsheet.write(Entry.objects.all(), sys.stdout, CLI)
+        audit_csv.write(Entry.objects.all(), sys.stdout, CLI)
         return
     try:
         with file.open("w", encoding="utf-8", newline="") as out:
-            spreadsheet.write(Entry.objects.all(), out, CLI)
+            audit_csv.write(Entry.objects.all(), out, CLI)
     except OSError as error:
         fail(f"{file} can't be written: {error.strerror}.")

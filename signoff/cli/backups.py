@@ -4,12 +4,12 @@ from typing import Annotated
 import typer
 from django.utils import timezone
 
-from learning.audit.actors import CLI
-from learning.jobs.batches import batch
-from learning.operations import ledger
-from learning.paths import expanded
-from learning.people import master
-from learning.people.models import Person
+from features.operations import ledger
+from foundation.audit.actors import CLI
+from foundation.encryption import master
+from foundation.jobs.batches import batch
+from foundation.paths import expanded
+from foundation.people.models import Person
 from signoff import startup
 from signoff.cli.base import AsJson, Yes, command, confirm, note, show
 
@@ -20,7 +20,7 @@ def backup(
     as_json: AsJson = False,
 ) -> None:
     """Write a consistent copy of the database. Signoff may be running."""
-    from learning.operations.backups import back_up
+    from features.operations.backups import back_up
 
     path = expanded(path).absolute()
     if path.is_dir():
@@ -50,13 +50,13 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Replace the database with a backup, and repeat later erasures. Stop Signoff first."""
-    from bridge.operations.restoring import deliver_again, keep_deliveries
-    from learning.operations import restoring
+    from bridge.operations.restoration import deliver_again, keep_deliveries
+    from features.operations import restoration
 
     startup.check_settings()
     confirm(f"Replace everything that is stored with the backup {path}?", yes)
     with batch() as jobs:
-        done = restoring.restore(
+        done = restoration.restore(
             path=expanded(path),
             actor=CLI,
             migrate=startup.migrate,

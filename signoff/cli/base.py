@@ -12,11 +12,11 @@ from django.db import DatabaseError
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from learning.audit import chain
-from learning.errors import SignoffError
-from learning.jobs.batches import Batch, batch
-from learning.jobs.queue import HANDLERS
-from learning.text.normalize import is_invisible
+from foundation.audit import chain
+from foundation.errors import SignoffError
+from foundation.jobs.batches import Batch, batch
+from foundation.jobs.queue import HANDLERS
+from foundation.text.normalize import is_invisible
 from signoff.startup import prepare
 
 P = ParamSpec("P")

@@ -2,11 +2,11 @@ from typing import Annotated
 
 import typer
 
-from learning.audit.actors import CLI, Actor, ActorKind
-from learning.conversations.projects import find_project
-from learning.people import directory
-from learning.people.agents import get_agent
-from learning.people.models import ME
+from conversations.projects import find_project
+from foundation.audit.actors import CLI, Actor, ActorKind
+from foundation.people import directory
+from foundation.people.agents import get_agent
+from foundation.people.models import ME
 from signoff.cli.base import AsJson, PersonName, command, note, show
 from signoff.cli.places import place_given
 
@@ -23,7 +23,7 @@ def context(
     as_json: AsJson = False,
 ) -> None:
     """Print the block of approved items that an agent is given."""
-    from bridge.context.serving import Request, serve
+    from bridge.context.composer import Request, serve
 
     owner, served = directory.find_person(person), get_agent(agent) if agent else None
     place = find_project(owner, place_given(owner, project)) if owner and project.strip() else None

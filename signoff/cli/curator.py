@@ -2,12 +2,12 @@ from typing import Annotated
 
 import typer
 
-from learning.audit.actors import CLI
-from learning.curator import curating
-from learning.curator.models import CuratorRun
-from learning.errors import NotFoundError
-from learning.people import directory
-from learning.people.models import ME
+from features.curator import curation
+from features.curator.models import CuratorRun
+from foundation.audit.actors import CLI
+from foundation.errors import NotFoundError
+from foundation.people import directory
+from foundation.people.models import ME
 from learning.review.listing import items_json
 from signoff.cli.base import AsJson, PersonName, command, show
 
@@ -23,13 +23,13 @@ def curate(
     if roll_back:
         if (run := CuratorRun.objects.filter(pk=roll_back).first()) is None:
             raise NotFoundError(f"There is no run “{roll_back}”. The Curator page lists them.")
-        items = curating.roll_back(run=run, actor=CLI)
+        items = curation.roll_back(run=run, actor=CLI)
         show(items_json(items), f"Rolled back {len(items)} item(s).", as_json)
         return
     owner = directory.find_person(person)
     empty = CuratorRun(examined=0, moves=[])
-    run = curating.curate(person=owner, dry_run=dry_run, actor=CLI) if owner else empty
-    report = {**curating.report(run), "dry_run": dry_run}
+    run = curation.curate(person=owner, dry_run=dry_run, actor=CLI) if owner else empty
+    report = {**curation.report(run), "dry_run": dry_run}
     name = "Dry run" if dry_run else f"Run {run.pk}"
     lines = [
         f"{name}: {report['examined']} examined, "

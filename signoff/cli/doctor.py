@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from learning.people import master
+from foundation.encryption import master
 from signoff import startup
 from signoff.cli.base import AsJson, command, show
 
 if TYPE_CHECKING:
-    from learning.operations.health import Finding
+    from features.operations.health import Finding
 
 
 @command("doctor", prepared=False)
 def doctor(as_json: AsJson = False) -> None:
     """Check the installation, and say what to do about each problem. Exits 1 if one is serious."""
-    from learning.operations import health
+    from features.operations import health
 
     basics: dict[str, health.Check] = {
         "settings": health.environment,
@@ -56,7 +56,7 @@ def _master_key() -> str:
 
 def _targets() -> str:
     from bridge.targets.models import Target
-    from learning.operations.health import ConcernError
+    from features.operations.health import ConcernError
 
     if failing := Target.objects.filter(failures__gt=0).count():
         raise ConcernError(
@@ -69,7 +69,7 @@ def _hosts() -> Iterator["Finding"]:
     from bridge.connect.health import remarks_on
     from bridge.connect.models import Connection
     from bridge.connect.registration import hosts
-    from learning.operations.health import Finding, Level
+    from features.operations.health import Finding, Level
 
     for host in hosts():
         connections = Connection.objects.filter(host=host.name).select_related("person", "agent")

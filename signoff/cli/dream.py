@@ -3,13 +3,13 @@ from typing import Annotated, Any
 
 import typer
 
-from learning.audit.actors import CLI
-from learning.dream.hooks import syncing
-from learning.dream.models import Phase, Report
-from learning.dream.reports import report_json
-from learning.dream.runs import dream_now
-from learning.people import directory
-from learning.people.models import ME
+from features.dream.hooks import syncing
+from features.dream.models import Phase, Report
+from features.dream.reports import report_json
+from features.dream.runs import dream_now
+from foundation.audit.actors import CLI
+from foundation.people import directory
+from foundation.people.models import ME
 from signoff.cli.base import AsJson, PersonName, command, finish_jobs, note, show
 
 

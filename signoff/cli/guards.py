@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from learning.audit.actors import CLI
-from learning.conversations.projects import find_project
-from learning.errors import InvalidError
-from learning.people import directory
-from learning.people.agents import get_agent
-from learning.people.models import ME
+from conversations.projects import find_project
+from foundation.audit.actors import CLI
+from foundation.errors import InvalidError
+from foundation.people import directory
+from foundation.people.agents import get_agent
+from foundation.people.models import ME
+from foundation.text.invocations import resolve
 from learning.review.listing import find_item, item_json
-from learning.text.invocations import resolve
 from signoff.cli.base import AsJson, PersonName, command, counted, show, subcommands
 from signoff.cli.places import place_given
 
@@ -64,7 +64,7 @@ def check(
 ) -> None:
     """Say whether a guard would stop a call. This changes nothing."""
     from bridge.guards import delivery
-    from bridge.guards.matching import Call
+    from bridge.guards.matcher import Call
 
     if bool(line) == bool(path):
         raise typer.BadParameter("Give either --command or --path.")

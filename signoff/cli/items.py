@@ -3,14 +3,14 @@ from typing import Annotated
 
 import typer
 
-from learning.audit.actors import CLI
-from learning.audit.log import Action
-from learning.conversations.projects import ensure_project
-from learning.errors import SignoffError
-from learning.people import directory
-from learning.people.agents import get_agent
-from learning.people.models import ME
-from learning.review import audited, decisions, erasing, proposing, sharing, undoing
+from conversations.projects import ensure_project
+from foundation.audit.actors import CLI
+from foundation.audit.log import Action
+from foundation.errors import SignoffError
+from foundation.people import directory
+from foundation.people.agents import get_agent
+from foundation.people.models import ME
+from learning.review import audit_actions, decisions, item_erasure, proposals, shares, undo
 from learning.review.changes import deciding
 from learning.review.kinds import kind_named
 from learning.review.listing import find_item, item_json, items_json, matching
@@ -83,7 +83,7 @@ def add(
     owner = directory.ensure_person(person)
     place = ensure_project(owner, place_given(owner, project)) if project else None
     scope = Scope(project_id=place.pk if place else None)
-    item = proposing.add(person=owner, kind=kind, text=text, actor=CLI, scope=scope)
+    item = proposals.add(person=owner, kind=kind, text=text, actor=CLI, scope=scope)
     show(item_json(item), _line(item), as_json)
 
 
@@ -96,7 +96,7 @@ def approve(
     for item in () if yes else found:
         note(_whole(item))
         confirm("Approve it?", yes)
-    _decide(decisions.approve, audited.APPROVED, found, revision, as_json)
+    _decide(decisions.approve, audit_actions.APPROVED, found, revision, as_json)
 
 
 def _declare(name: str, decide: Callable[..., Item], action: Action, help: str) -> None:
@@ -109,11 +109,15 @@ def _declare(name: str, decide: Callable[..., Item], action: Action, help: str) 
     command(name)(run)
 
 
-_declare("reject", decisions.reject, audited.REJECTED, "Reject items, for good.")
-_declare("retire", decisions.retire, audited.RETIRED, "Stop serving approved items.")
-_declare("reinstate", decisions.restore, audited.RESTORED, "Bring back items that were set aside.")
-_declare("trial", decisions.start_trial, audited.TRIED, "Let scenarios be tried.")
-_declare("pin", decisions.pin, audited.PINNED, "Pin items so that they never age, or unpin them.")
+_declare("reject", decisions.reject, audit_actions.REJECTED, "Reject items, for good.")
+_declare("retire", decisions.retire, audit_actions.RETIRED, "Stop serving approved items.")
+_declare(
+    "reinstate", decisions.restore, audit_actions.RESTORED, "Bring back items that were set aside."
+)
+_declare("trial", decisions.start_trial, audit_actions.TRIED, "Let scenarios be tried.")
+_declare(
+    "pin", decisions.pin, audit_actions.PINNED, "Pin items so that they never age, or unpin them."
+)
 
 
 @command("share")
@@ -123,20 +127,20 @@ def share(
     as_json: AsJson = False,
 ) -> None:
     """Propose a copy of one person's approved item for everyone who talks to an agent."""
-    copy = sharing.share(item=find_item(id), agent=get_agent(agent), actor=CLI)
+    copy = shares.share(item=find_item(id), agent=get_agent(agent), actor=CLI)
     show(item_json(copy), _line(copy), as_json)
 
 
 @command("undo")
-def undo(as_json: AsJson = False) -> None:
+def undo_last(as_json: AsJson = False) -> None:
     """Take back the last decision."""
-    decision = undoing.last_act(CLI)
-    undoable = undoing.Undoable.of(decision)
-    changed = undoing.undo(actor=CLI, decision=decision)
+    decision = undo.last_act(CLI)
+    undoable = undo.Undoable.of(decision)
+    changed = undo.undo(actor=CLI, decision=decision)
     if undoable and not as_json:
         note(f"Undone: {undoable.words}")
     _show_changed(changed, as_json)
-    if kept := [item.pk for item in undoing.left_alone(decision, changed)]:
+    if kept := [item.pk for item in undo.left_alone(decision, changed)]:
         note(f"Changed since, and so left as they are: {', '.join(kept)}.")
 
 
@@ -144,10 +148,10 @@ def undo(as_json: AsJson = False) -> None:
 def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
     """Erase items for good, and blank what they quoted in the stored conversations."""
     found = list({find_item(reference) for reference in ids})
-    for other in erasing.going_with(*found):
+    for other in item_erasure.going_with(*found):
         note(f"Erased with it: {_line(other)}")
     confirm(f"Erase {counted(len(found), 'item')}? This can't be undone.", yes)
-    count = erasing.erase(items=found, actor=CLI)
+    count = item_erasure.erase(items=found, actor=CLI)
     show({"erased": count}, f"Erased {counted(count, 'item')}.", as_json)
 
 

@@ -3,10 +3,10 @@ from typing import Annotated
 import typer
 from django.db import connection
 
-from learning.audit.actors import CLI
-from learning.operations import rotation
-from learning.people import conf, keystores, master
-from learning.people.keystores import Slot
+from features.operations import rotation
+from foundation.audit.actors import CLI
+from foundation.encryption import conf, keystores, master
+from foundation.encryption.keystores import Slot
 from signoff.cli.base import AsJson, Yes, command, confirm, show, subcommands
 
 keychain = subcommands("keychain", "Keep the master key in the system keychain.")

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 from django.utils import timezone
 
-from learning.audit.actors import CLI
-from learning.errors import SetupError
-from learning.jobs.models import Job, JobState, Queue
-from learning.llm import budget, configuration, prompts, waiting
+from foundation.audit.actors import CLI
+from foundation.errors import SetupError
+from foundation.jobs.models import Job, JobState, Queue
+from learning.llm import budget, configuration, prompts, waiting_jobs
 from learning.llm.ask import LlmError, check_connection
 from learning.llm.command import Command
 from learning.llm.endpoint import Endpoint
@@ -60,7 +60,7 @@ def usage(as_json: AsJson = False) -> None:
     value = {
         "tokens_today": used,
         "daily_tokens": configuration.daily_tokens(),
-        "stuck_requests": waiting.stuck().count(),
+        "stuck_requests": waiting_jobs.stuck().count(),
         "held": {"conversations": held.conversations, "tokens": held.tokens},
     }
     lines = [f"Today: {used:,} of {configuration.daily_tokens():,} tokens."]
@@ -82,7 +82,7 @@ def read(yes: Yes = False) -> None:
     configuration.retry()
     Job.objects.filter(queue=Queue.LLM, state=JobState.QUEUED).update(batch=own_jobs().id)
     finish_jobs("Reading")
-    if waiting.stuck().exists():
+    if waiting_jobs.stuck().exists():
         report_waiting()
         raise typer.Exit(1)
     note(_in_background() or "Nothing is left to read.")
@@ -126,7 +126,7 @@ def offer_reading(run: str, choice: bool | None) -> None:
 
 def report_waiting() -> None:
     """Failed jobs are reported by every command. Postponed ones would pass for "nothing found"."""
-    postponed = waiting.stuck().filter(state=JobState.QUEUED, run_after__gt=timezone.now())
+    postponed = waiting_jobs.stuck().filter(state=JobState.QUEUED, run_after__gt=timezone.now())
     count = postponed.count()
     if causes := Counter(job.note for job in postponed[:50] if job.note):
         note(

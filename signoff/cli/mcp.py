@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from learning.people.models import ME
-from learning.tokens import conf
-from learning.tokens.callers import authenticate_agent
-from learning.tokens.models import TokenScope
+from bridge.callers import authenticate_agent
+from foundation.people.models import ME
+from foundation.tokens import conf
+from foundation.tokens.models import TokenScope
 from signoff.cli.base import PersonName, command
 
 

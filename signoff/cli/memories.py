@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
-from learning.audit.actors import CLI
-from learning.conversations.locations import project_named
-from learning.memories import auditing, discovery
-from learning.memories.report import report
-from learning.paths import expanded
-from learning.people import directory
-from learning.people.models import ME
+from conversations.locations import project_named
+from features.memory_audit import audits, discovery
+from features.memory_audit.report import report
+from foundation.audit.actors import CLI
+from foundation.paths import expanded
+from foundation.people import directory
+from foundation.people.models import ME
 from signoff.cli.base import (
     AsJson,
     PersonName,
@@ -57,7 +57,7 @@ def audit_memory(
     own_jobs().adopt_orphans()
     if "/" in project or place_given(owner, project) != project_named(project):
         project = str(expanded(project).absolute())
-    audit = auditing.start(person=owner, actor=CLI, paths=paths, project=project)
+    audit = audits.start(person=owner, actor=CLI, paths=paths, project=project)
     finish_jobs("Auditing")
     audit.refresh_from_db()
     if audit.finished_at is None:

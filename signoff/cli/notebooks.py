@@ -3,12 +3,12 @@ from typing import Annotated
 
 import typer
 
-from bridge.notebooks import reader, removals, watches
-from bridge.notebooks.hosts import NOTEBOOKS, notebook_of
-from bridge.notebooks.models import Removal, Watch
-from learning.audit.actors import CLI
-from learning.people import directory
-from learning.people.models import ME
+from bridge.own_memories import removals, watcher, watches
+from bridge.own_memories.hosts import NOTEBOOKS, notebook_of
+from bridge.own_memories.models import Removal, Watch
+from foundation.audit.actors import CLI
+from foundation.people import directory
+from foundation.people.models import ME
 from learning.review.listing import find_item
 from learning.review.models import Item
 from signoff.cli.base import (
@@ -56,7 +56,7 @@ def unwatch(host: HostName, person: PersonName = ME, as_json: AsJson = False) ->
 def status(person: PersonName = ME, as_json: AsJson = False) -> None:
     """Look now, and list the entries that you turned down and an agent still has."""
     if owner := directory.find_person(person):
-        reader.look(owner)
+        watcher.look(owner)
         finish_jobs("Checking")
     watched = sorted(Watch.objects.filter(person=owner).values_list("host", flat=True))
     unwanted = [

@@ -2,10 +2,10 @@ from typing import Annotated, Any
 
 import typer
 
-from learning.audit.actors import CLI
-from learning.notify import channels
-from learning.notify.events import Event
-from learning.notify.models import Channel
+from foundation.audit.actors import CLI
+from foundation.notify import channels
+from foundation.notify.events import Event
+from foundation.notify.models import Channel
 from signoff.cli.base import AsJson, command, show, subcommands
 
 group = subcommands("notify", "Channels for notifications, by their Apprise URLs.")

@@ -1,7 +1,8 @@
-from learning.audit.actors import CLI
-from learning.people import directory, erasure
-from learning.people.export import export
-from learning.people.models import ME
+from foundation.audit.actors import CLI
+from foundation.data_rights import erasure, receipts
+from foundation.data_rights.export import export
+from foundation.people import directory
+from foundation.people.models import ME
 from signoff.cli.base import AsJson, PersonName, Yes, command, confirm, finish_jobs, show
 
 
@@ -19,7 +20,7 @@ def forget(person: PersonName = ME, yes: Yes = False, as_json: AsJson = False) -
     receipt = erasure.forget(person=found, actor=CLI)
     finish_jobs()
     receipt.refresh_from_db()
-    shape = erasure.receipt_json(receipt)
+    shape = receipts.receipt_json(receipt)
     lines = [
         f"Erased, and the key is destroyed. Receipt {receipt.pk}.",
         *(f"  {count:>9,} {name.replace('_', ' ')}" for name, count in receipt.counts.items()),

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from learning.conversations.locations import ProjectRef, project_at
-from learning.conversations.projects import find_project, place_of
-from learning.people.models import Person
+from conversations.locations import ProjectRef, project_at
+from conversations.projects import find_project, place_of
+from foundation.people.models import Person
 
 
 def place_given(owner: Person, name_or_folder: str) -> ProjectRef:

@@ -3,12 +3,12 @@ from typing import Annotated
 
 import typer
 
-from learning.audit.actors import CLI
-from learning.people import directory
-from learning.people.models import ME
+from foundation.audit.actors import CLI
+from foundation.people import directory
+from foundation.people.models import ME
 from learning.review.listing import find_item
 from scenarios.models import Miss, RoleDecision, Stage
-from scenarios.reflection import recording, stages
+from scenarios.reflection import role_decisions, stages
 from signoff.cli.base import AsJson, PersonName, command, note, show, subcommands
 
 group = subcommands("decision", "Record decisions made in a role, and their results.")
@@ -25,7 +25,7 @@ def record(
     as_json: AsJson = False,
 ) -> None:
     """Record a decision, to be checked against its result later."""
-    decision = recording.record_decision(
+    decision = role_decisions.record_decision(
         person=directory.ensure_person(person),
         role=role,
         text=text,
@@ -34,7 +34,7 @@ def record(
         relied_on=[find_item(reference) for reference in relied_on or ()],
         actor=CLI,
     )
-    show(recording.decision_json(decision), _line(decision), as_json)
+    show(role_decisions.decision_json(decision), _line(decision), as_json)
 
 
 @command("result", group)
@@ -45,9 +45,9 @@ def result(
     as_json: AsJson = False,
 ) -> None:
     """Report how a decision turned out."""
-    decision = recording.find_decision(id, RoleDecision.objects.all())
-    decision = recording.report_result(decision=decision, result=text, right=right, actor=CLI)
-    show(recording.decision_json(decision), _line(decision), as_json)
+    decision = role_decisions.find_decision(id, RoleDecision.objects.all())
+    decision = role_decisions.report_result(decision=decision, result=text, right=right, actor=CLI)
+    show(role_decisions.decision_json(decision), _line(decision), as_json)
 
 
 @command("judge", group)
@@ -61,26 +61,26 @@ def judge(
 ) -> None:
     """Give your own verdict on a decision that has its result."""
     decision = stages.conclude(
-        decision=recording.find_decision(id, RoleDecision.objects.all()),
+        decision=role_decisions.find_decision(id, RoleDecision.objects.all()),
         right=miss is None,
         miss=miss.value if miss else "",
         lesson=lesson,
         actor=CLI,
     )
-    show(recording.decision_json(decision), _line(decision), as_json)
+    show(role_decisions.decision_json(decision), _line(decision), as_json)
 
 
 @command("list", group)
 def list_decisions(role: str = "", person: PersonName = ME, as_json: AsJson = False) -> None:
     """List decisions."""
-    found = list(recording.decisions_of(directory.find_person(person), role))
+    found = list(role_decisions.decisions_of(directory.find_person(person), role))
     _show(found, "No decisions. `signoff decision record` adds one.", as_json)
 
 
 @command("reflect")
 def reflect(role: str, person: PersonName = ME, as_json: AsJson = False) -> None:
     """Judge the role's decisions that have a result, due or not, and draw their lessons."""
-    decisions = recording.decisions_of(directory.find_person(person), role)
+    decisions = role_decisions.decisions_of(directory.find_person(person), role)
     if not decisions.exists():
         note(f"No decision is recorded under “{role}”. `signoff decision list` shows the roles.")
     judged = [stages.reflect(each) for each in decisions.filter(stage__in=stages.UNJUDGED)]
@@ -93,7 +93,7 @@ def reflect(role: str, person: PersonName = ME, as_json: AsJson = False) -> None
 
 
 def _show(decisions: list[RoleDecision], empty: str, as_json: bool) -> None:
-    shapes = [recording.decision_json(decision) for decision in decisions]
+    shapes = [role_decisions.decision_json(decision) for decision in decisions]
     show(shapes, "\n".join(map(_line, decisions)) or empty, as_json)
 
 

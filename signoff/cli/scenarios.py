@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from learning.audit.actors import CLI
-from learning.errors import InvalidError
-from learning.people import directory
-from learning.people.models import ME
+from foundation.audit.actors import CLI
+from foundation.errors import InvalidError
+from foundation.people import directory
+from foundation.people.models import ME
 from learning.review.listing import find_item, item_json, items_json
 from learning.review.models import Item
-from learning.trust.explaining import explain
+from learning.trust.explanation import explain
 from scenarios import conf, library
-from scenarios.backtests import running
+from scenarios.backtests import runner
 from scenarios.backtests.cells import Conventions, DateOrder, DecimalMark
 from scenarios.methodologies.lint import lint
 from signoff.cli.base import AsJson, PersonName, command, show, subcommands
@@ -77,15 +77,15 @@ def backtest(
     as_json: AsJson = False,
 ) -> None:
     """Run a methodology's condition and prediction over past cases. Each row counts once."""
-    run = running.run_backtest(
+    run = runner.run_backtest(
         item=find_item(id),
         data=_read(file, conf.BACKTEST_MAX_MB() * 2**20),
         file_name=file.name,
         actor=CLI,
         given=Conventions(decimal, dates),
     )
-    text = "\n".join([running.summary(run), *run.notes, explain(run.item)])
-    show({**running.figures(run), "item": item_json(run.item)}, text, as_json)
+    text = "\n".join([runner.summary(run), *run.notes, explain(run.item)])
+    show({**runner.figures(run), "item": item_json(run.item)}, text, as_json)
 
 
 @command("lint")

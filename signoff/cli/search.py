@@ -4,12 +4,12 @@ from typing import Annotated
 import typer
 from django.utils import timezone
 
-from learning.conversations.models import Conversation
-from learning.conversations.projects import find_project
-from learning.people import directory
-from learning.people.models import ME
-from learning.search import indexing, searching, vectors
-from learning.search.filters import Filters, Outcome
+from conversations.models import Conversation
+from conversations.projects import find_project
+from features.search import engine, indexer, vectors
+from features.search.filters import Filters, Outcome
+from foundation.people import directory
+from foundation.people.models import ME
 from signoff.cli.base import AsJson, PersonName, command, note, progress, show
 from signoff.cli.places import place_given
 
@@ -19,7 +19,7 @@ Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day,
 @command("search")
 def search(
     query: str,
-    limit: Annotated[int, typer.Option(min=1, help="At most 20.")] = searching.DEFAULT_LIMIT,
+    limit: Annotated[int, typer.Option(min=1, help="At most 20.")] = engine.DEFAULT_LIMIT,
     agent: Annotated[str, typer.Option(help="Only with this agent.")] = "",
     project: Annotated[str, typer.Option(help="Only in this project: a name or folder.")] = "",
     since: Day = None,
@@ -44,7 +44,7 @@ def search(
         errors=errors,
         outcome=outcome or "",
     )
-    found = searching.search(person=owner, query=query, limit=limit, filters=filters)
+    found = engine.search(person=owner, query=query, limit=limit, filters=filters)
     if found.trouble:
         note(f"Only words were matched. {found.trouble}")
     elif found.waiting:
@@ -67,7 +67,7 @@ def reindex(
     with progress() as bar:
         for pk in bar.track(list(stale.values_list("pk", flat=True)), description="Indexing"):
             for conversation in stale.filter(pk=pk):
-                indexing.rebuild(conversation)
+                indexer.rebuild(conversation)
         count = vectors.waiting().count()
         task = bar.add_task("Embedding", total=count)
         for person_id in list(vectors.waiting().values_list("person_id", flat=True).distinct()):
@@ -75,7 +75,7 @@ def reindex(
     show({"embedded": count}, f"Conversations embedded: {count:,}.", as_json)
 
 
-def _lines(result: searching.Result) -> str:
+def _lines(result: engine.Result) -> str:
     text = "".join(f"[{part}]" if marked else part for part, marked in result.snippet.parts())
     day = timezone.localdate(result.at) if result.at else ""
     found = result.conversation

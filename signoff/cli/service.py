@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from learning.web.address import DEFAULT_PORT
+from foundation.address import DEFAULT_PORT
 from signoff.cli.base import AsJson, command, show, subcommands
 
 service = subcommands("service", "Start Signoff whenever you log in.")
@@ -14,10 +14,10 @@ def install(
     as_json: AsJson = False,
 ) -> None:
     """Start Signoff now and at every login, with the settings that this shell has."""
-    from signoff.service import installing, managers
+    from signoff.service import installer, managers
 
     manager = managers.for_this_platform()
-    installing.install(manager, port=port)
+    installer.install(manager, port=port)
     text = (
         f"Signoff now starts at login, through {manager.name} ({manager.file()}).\n"
         f"It listens on port {port}. `signoff link` signs you in."
@@ -28,9 +28,9 @@ def install(
 @command("uninstall", service, prepared=False)
 def uninstall(as_json: AsJson = False) -> None:
     """Stop the service and remove it. Your data stays."""
-    from signoff.service import installing, managers
+    from signoff.service import installer, managers
 
-    removed = installing.uninstall(managers.for_this_platform())
+    removed = installer.uninstall(managers.for_this_platform())
     text = "The service is removed. Your data stays." if removed else "No service was installed."
     show({"installed": False, "removed": removed}, text, as_json)
 

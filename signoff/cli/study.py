@@ -9,17 +9,17 @@ import typer
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.conversations.projects import find_project, place_of
-from learning.errors import InvalidError, NotFoundError, SetupError
-from learning.jobs import runner
-from learning.jobs.batches import POLL_SECONDS
-from learning.jobs.models import Job, JobState
+from conversations.models import Conversation
+from conversations.projects import find_project, place_of
+from foundation.audit.actors import CLI
+from foundation.errors import InvalidError, NotFoundError, SetupError
+from foundation.jobs import runner
+from foundation.jobs.batches import POLL_SECONDS
+from foundation.jobs.models import Job, JobState
+from foundation.people import directory
+from foundation.people.models import ME, Person
 from learning.llm import configuration
 from learning.llm.models import Usage
-from learning.people import directory
-from learning.people.models import ME, Person
 from learning.review.kinds import listed_kinds
 from learning.review.models import Item
 from learning.review.states import State

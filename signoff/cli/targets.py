@@ -7,14 +7,14 @@ from bridge.targets import actions, cleanup
 from bridge.targets.models import Cleanup, Target
 from bridge.targets.plan import State
 from bridge.targets.status import target_json
-from bridge.targets.suggesting import commands_for
+from bridge.targets.suggestions import commands_for
 from bridge.targets.types import all_types
-from learning.audit.actors import CLI
-from learning.conversations.projects import ensure_project
-from learning.errors import InvalidError, NotFoundError
-from learning.people import directory
-from learning.people.agents import ensure_agent
-from learning.people.models import ME, Person
+from conversations.projects import ensure_project
+from foundation.audit.actors import CLI
+from foundation.errors import InvalidError, NotFoundError
+from foundation.people import directory
+from foundation.people.agents import ensure_agent
+from foundation.people.models import ME, Person
 from learning.review.models import Item
 from signoff.cli.base import AsJson, PersonName, command, finish_jobs, note, show, subcommands
 from signoff.cli.places import place_given

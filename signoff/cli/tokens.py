@@ -3,13 +3,13 @@ from typing import Annotated, Any
 import typer
 from django.contrib.auth.models import User
 
-from learning.accounts import links
-from learning.audit.actors import CLI
-from learning.errors import NotFoundError
-from learning.people import directory
-from learning.people.models import ME, Loop
-from learning.tokens import issuing
-from learning.tokens.models import Token
+from foundation.accounts import links
+from foundation.audit.actors import CLI
+from foundation.errors import NotFoundError
+from foundation.people import directory
+from foundation.people.models import ME, Loop
+from foundation.tokens import actions
+from foundation.tokens.models import Token
 from signoff.cli.base import AsJson, command, note, show, subcommands
 
 group = subcommands("token", "Make, list and revoke tokens for the REST API and MCP.")
@@ -39,10 +39,10 @@ def create(
         raise typer.BadParameter("--learn and --scope go with --agent.")
     if user:
         bound = directory.ensure_person(person) if person else None
-        token, secret = issuing.create_token(actor=CLI, user=_user(user), person=bound, label=label)
+        token, secret = actions.create_token(actor=CLI, user=_user(user), person=bound, label=label)
         note("This token can approve whatever that user can. Never give it to an agent.")
     else:
-        token, secret = issuing.create_agent_token(
+        token, secret = actions.create_agent_token(
             actor=CLI,
             agent_name=agent,
             identifier=person,
@@ -54,14 +54,14 @@ def create(
         note(f"Learning is switched on for “{agent}”. What it finds waits for your approval.")
     elif token.agent and not any(token.agent.learns(loop) for loop in Loop):
         note(f"Nothing is learned from “{agent}” yet. Pass --learn, or use the Agents page.")
-    show({"token": secret, **issuing.token_json(token)}, secret, as_json)
+    show({"token": secret, **actions.token_json(token)}, secret, as_json)
 
 
 @command("list", group)
 def list_(as_json: AsJson = False) -> None:
     """List the tokens, without their secrets."""
     tokens = Token.objects.select_related("agent", "user", "person").order_by("created_at")
-    shapes = [issuing.token_json(token) for token in tokens]
+    shapes = [actions.token_json(token) for token in tokens]
     show(shapes, "\n".join(map(_line, shapes)) or "No tokens.", as_json)
 
 
@@ -70,9 +70,9 @@ def revoke(
     id: Annotated[str, typer.Argument(help="Its id, or the token itself.")], as_json: AsJson = False
 ) -> None:
     """Stop a token from working, at once."""
-    token = issuing.find_token(id)
-    issuing.revoke(token=token, actor=CLI)
-    shape = issuing.token_json(token)
+    token = actions.find_token(id)
+    actions.revoke(token=token, actor=CLI)
+    shape = actions.token_json(token)
     show(shape, _line(shape), as_json)
 
 

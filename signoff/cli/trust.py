@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from learning.audit.actors import CLI
+from foundation.audit.actors import CLI
 from learning.review.listing import find_item, item_json
-from learning.trust.explaining import explain
+from learning.trust.explanation import explain
 from learning.trust.outcomes import record_outcome
 from signoff.cli.base import AsJson, command, show
 

@@ -3,11 +3,11 @@ from typing import Annotated
 import typer
 from django.contrib.auth.models import User
 
-from learning.accounts import users
-from learning.accounts.access import Viewer
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.people.agents import get_agent
+from foundation.accounts import users
+from foundation.accounts.access import Viewer
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.people.agents import get_agent
 from signoff.cli.base import AsJson, Yes, command, confirm, note, show, subcommands
 
 user = subcommands("user", "Invite users and set their roles.")

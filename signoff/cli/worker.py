@@ -3,11 +3,10 @@ from typing import Annotated
 import typer
 from django.db import connection
 
-import signoff.waking  # noqa: F401
-from learning.errors import SetupError
-from learning.jobs import presence
-from learning.jobs.conf import REDIS_URL
-from learning.jobs.models import Queue
+from foundation.errors import SetupError
+from foundation.jobs import presence
+from foundation.jobs.conf import REDIS_URL
+from foundation.jobs.models import Queue
 from signoff.cli.base import command, note
 
 

@@ -1,6 +1,6 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class DemoApp(SignoffApp):
     name = "signoff.demo"
-    registers = ("loading", "removal", "views")
+    registers = ("loader", "removal", "views", "listeners")

@@ -9,15 +9,16 @@ from django.utils import timezone
 from bridge.context.models import Serving
 from bridge.guards.kind import Guard
 from bridge.guards.proposals import propose_guard
-from learning.audit.actors import Actor, ActorKind
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.storing import store
-from learning.conversations.transcript import Origin, Transcript
+from conversations.models import Conversation, StoredTurn
+from conversations.store import store
+from conversations.transcript import Origin, Transcript
+from foundation.audit.actors import Actor, ActorKind
+from foundation.people.models import Agent, Person
 from learning.followup import jobs
 from learning.followup.models import Rule
-from learning.people.models import Agent, Person
-from learning.review import decisions, proposing
-from learning.review.citing import Citation
+from learning.review import decisions, proposals
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.kinds import kind_named
 from learning.review.models import Item, Scope
 from learning.study.repeats import SOURCE
@@ -62,7 +63,7 @@ def tell(person: Person, agent: Agent, actor: Actor) -> None:
 
 def _approved(text: str, word: str, conversations: list[Conversation], actor: Actor) -> Item:
     typed = StoredTurn.objects.filter(conversation__in=conversations, origin=Origin.TYPED)
-    draft = proposing.Draft(
+    draft = Draft(
         kind="preference",
         payload=kind_named("preference").parse(text),
         source=SOURCE,
@@ -70,6 +71,6 @@ def _approved(text: str, word: str, conversations: list[Conversation], actor: Ac
         scope=Scope(project_id=conversations[0].project_id),
         agent_id=conversations[0].agent_id,
     )
-    item = proposing.propose(person=conversations[0].person, draft=draft, actor=actor).item
+    item = proposals.propose(person=conversations[0].person, draft=draft, actor=actor).item
     assert item is not None
     return decisions.approve(item=item, revision=item.head.number, actor=actor)

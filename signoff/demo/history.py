@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from django.utils import timezone
 
-from learning.conversations.transcript import CallStatus, Origin, ToolCall, Transcript, Turn
+from conversations.transcript import CallStatus, Origin, ToolCall, Transcript, Turn
 
 
 def transcripts(*, recent: bool) -> list[Transcript]:

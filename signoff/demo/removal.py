@@ -6,13 +6,14 @@ from pathlib import Path
 from django.db.models import ProtectedError
 from django.utils.translation import gettext_lazy as _
 
-from learning.audit.actors import Actor
-from learning.audit.models import Entry
-from learning.conf import data_folder
-from learning.jobs.models import Job
-from learning.jobs.queue import job
-from learning.people import demo, erasure
-from learning.people.models import Agent, Person, Receipt
+from foundation.audit.actors import Actor
+from foundation.audit.models import Entry
+from foundation.conf import data_folder
+from foundation.data_rights import erasure
+from foundation.jobs.models import Job
+from foundation.jobs.queue import job
+from foundation.people import demo
+from foundation.people.models import Agent, Person, Receipt
 
 
 def folder() -> Path:
@@ -20,16 +21,14 @@ def folder() -> Path:
     return data_folder() / demo.NAME
 
 
-@erasure.erasing.listen
-def _plan(person: Person, receipt: Receipt) -> None:
+def plan(person: Person, receipt: Receipt) -> None:
     invented = demo.invented()
     if invented[:1] == [person]:
         pools = [pool.pk for pool in invented[1:]]
         remove_rest.enqueue(None, receipt=receipt.pk, pools=pools)
 
 
-@erasure.finished.listen
-def _at_once(receipt: Receipt) -> None:
+def at_once(receipt: Receipt) -> None:
     for waiting in Job.objects.filter(name=remove_rest.name, arguments__receipt=receipt.pk):
         remove_rest.run_now(None, **waiting.arguments)
 

@@ -5,21 +5,22 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from learning.accounts import whose
-from learning.accounts.access import Viewer, page
-from learning.jobs.models import Job, JobState
-from learning.people import directory, erasure
-from learning.web.panels import panel
-from signoff.demo import loading
+from foundation.accounts import whose
+from foundation.accounts.access import Viewer, page
+from foundation.data_rights import erasure
+from foundation.jobs.models import Job, JobState
+from foundation.people import directory
+from foundation.web.panels import panel
+from signoff.demo import loader
 
 
 @page("GET", "POST", admin=True)
 def demo(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if request.method == "POST":
-        whose.choose(request, loading.start(actor=viewer.actor).pk)
+        whose.choose(request, loader.start(actor=viewer.actor).pk)
         return redirect("demo")
-    person = directory.find_person(loading.NAME)
-    unfinished = Job.objects.filter(person=person, name=loading.load.name)
+    person = directory.find_person(loader.NAME)
+    unfinished = Job.objects.filter(person=person, name=loader.load.name)
     if running := unfinished.filter(state__in=[JobState.QUEUED, JobState.RUNNING]).first():
         response = render(request, "demo/loading.html", {"job": running})
         response["Refresh"] = "1"
@@ -29,7 +30,7 @@ def demo(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @page("POST", admin=True)
 def remove(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    erasure.forget(person=directory.get_person(loading.NAME), actor=viewer.actor)
+    erasure.forget(person=directory.get_person(loader.NAME), actor=viewer.actor)
     whose.choose(request, whose.EVERYONE)
     messages.success(request, _("The demo is removed."))
     return redirect("inbox")
@@ -43,4 +44,4 @@ def while_shown(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str
 @panel("welcome_end", "demo/panel.html")
 @panel("settings", "demo/panel.html", order=90)
 def offer(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str, Any] | None:
-    return {"loaded": directory.find_person(loading.NAME)} if viewer.is_admin else None
+    return {"loaded": directory.find_person(loader.NAME)} if viewer.is_admin else None

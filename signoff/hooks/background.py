@@ -6,7 +6,7 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
-from learning.errors import SignoffError
+from foundation.errors import SignoffError
 from signoff.hooks import launcher
 from signoff.startup import load_django, prepare
 
@@ -18,8 +18,8 @@ POLL_SECONDS = 0.25
 
 
 def brief() -> None:
+    from bridge.callers import authenticate_agent
     from bridge.connect.briefing import BriefingRequest, brief
-    from learning.tokens.callers import authenticate_agent
 
     given = json.load(sys.stdin)
     # Matching a request loads a model, which a prompt should not wait for.
@@ -28,9 +28,9 @@ def brief() -> None:
 
 
 def place() -> None:
+    from bridge.callers import authenticate_agent
     from bridge.connect.models import Connection
     from bridge.guards.delivery import write_for
-    from learning.tokens.callers import authenticate_agent
 
     given = json.load(sys.stdin)
     connection = Connection.objects.get(token=authenticate_agent(given["token"]).key)
@@ -54,9 +54,9 @@ def _work(wish: Path) -> None:
     from django.db.models import Q
     from django.utils import timezone
 
-    from bridge.connect.catching_up import request_everything
-    from learning.jobs import presence, schedules, threads
-    from learning.jobs.models import Job, JobState, Queue
+    from bridge.connect.catch_up import request_everything
+    from foundation.jobs import presence, schedules, threads
+    from foundation.jobs.models import Job, JobState, Queue
 
     queues = sorted(set(Queue.values) - presence.attended_queues())
     ours = Job.objects.filter(queue__in=queues)

@@ -7,14 +7,13 @@ import time
 import zlib
 
 from bridge.guards import files
-from bridge.guards.matching import Call, refusal
+from bridge.guards.matcher import Call, refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from bridge.guards.matching import Deed, Shape
-    from signoff.hooks.tool_use import ToolUse
+    from bridge.guards.matcher import Deed, Shape
 
 #: After this long, the same call is a new slip and no answer to the reminder.
 _ANSWER_SECONDS = 600
@@ -22,7 +21,7 @@ _ANSWER_SECONDS = 600
 _REPORTED = 10_000
 
 
-def objection(use: "ToolUse", settings: "dict[str, Any]") -> str:
+def objection(call: Call, conversation: str, settings: "dict[str, Any]") -> str:
     handed = _read(os.path.join(settings["state"], files.GUARDS))
 
     def project_at(folder: str) -> str:
@@ -33,8 +32,7 @@ def objection(use: "ToolUse", settings: "dict[str, Any]") -> str:
             handed["projects"] = _read(os.path.join(settings["state"], files.GUARDS))["projects"]
         return str(handed["projects"][folder])
 
-    call = Call(use.folder, use.command, use.paths)
-    ledger = _Ledger(settings["state"], use.conversation, call)
+    ledger = _Ledger(settings["state"], conversation, call)
     breaches = call.breaches(handed["guards"], project_at)
     stopping = [each for each in breaches if each[0]["block"] or not ledger.has_reminded(*each)]
     ledger.follow_up(handed["guards"], breaches, is_stopped=bool(stopping))

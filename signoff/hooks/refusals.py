@@ -10,7 +10,7 @@ import json
 import os
 from itertools import pairwise
 
-from learning.text.invocations import invocations
+from foundation.text.invocations import invocations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ class ToolUse:
             given[key] for key in ("file_path", "notebook_path") if key in given
         ]
         if event.get("tool_name") == "apply_patch":
-            from learning.text.invocations import patched
+            from foundation.text.invocations import patched
 
             self.paths = patched(given.get("command", ""))
         else:
@@ -47,9 +47,10 @@ def _signoffs_own_commands(use: ToolUse, settings: "dict[str, Any]") -> str:
 def _the_persons_guards(use: ToolUse, settings: "dict[str, Any]") -> str:
     if "state" not in settings or not os.path.exists(os.path.join(settings["state"], files.GUARDS)):
         return ""
+    from bridge.guards.matcher import Call
     from signoff.hooks import guards
 
-    return guards.objection(use, settings)
+    return guards.objection(Call(use.folder, use.command, use.paths), use.conversation, settings)
 
 
 _CHECKS = (_signoffs_own_commands, _the_persons_guards)

@@ -15,8 +15,8 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from learning.errors import ForbiddenError, SignoffError
-from learning.tokens.callers import AgentCaller, authenticate_agent, bearer
+from bridge.callers import AgentCaller, authenticate_agent, bearer
+from foundation.errors import ForbiddenError, SignoffError
 from signoff.api.bodies import error_response
 from signoff.mcp.server import build, scopes
 

@@ -14,8 +14,8 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import Tool, ToolAnnotations
 
-from learning.errors import SignoffError
-from learning.tokens.callers import AgentCaller
+from bridge.callers import AgentCaller
+from foundation.errors import SignoffError
 from signoff.mcp import tools
 from signoff.mcp.listing import INSTRUCTIONS, offered
 from signoff.mcp.registry import TOOLS

@@ -18,13 +18,13 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import Tool
 
-from learning.conf import data_folder
-from learning.errors import SignoffError
+from foundation.conf import data_folder
+from foundation.errors import SignoffError
 from signoff import hook
 from signoff.mcp import listing
 
 if TYPE_CHECKING:
-    from learning.tokens.callers import AgentCaller
+    from bridge.callers import AgentCaller
 
 #: The host is still starting, and needs the processor more than a catch-up does.
 _CATCH_UP_AFTER_SECONDS = 5
@@ -52,9 +52,9 @@ def serve_agent(agent: str, person: str, project: str, scopes: Collection[str]) 
     project = project or str(Path.cwd())
 
     def identify() -> "AgentCaller":
-        from learning.audit.actors import CLI
-        from learning.people.agents import ensure_agent
-        from learning.tokens.callers import AgentCaller
+        from bridge.callers import AgentCaller
+        from foundation.audit.actors import CLI
+        from foundation.people.agents import ensure_agent
 
         found, _created = ensure_agent(name=agent, actor=CLI)
         return AgentCaller(
@@ -85,8 +85,8 @@ def _run(identify: Callable[[], "AgentCaller"], scopes: Collection[str], *, hook
         if not apps.ready:
             load_django()
         prepare()
-        from learning.jobs import threads
-        from learning.jobs.batches import batch
+        from foundation.jobs import threads
+        from foundation.jobs.batches import batch
         from signoff.mcp.server import build
 
         @contextmanager

@@ -6,6 +6,7 @@ environment of its own.
 
 import json
 import os
+import runpy
 import sys
 from pathlib import Path
 
@@ -18,9 +19,7 @@ def main() -> None:
     # A checkout may not be installed in this interpreter.
     if (packages := str(Path(__file__).parents[2])) not in sys.path:
         sys.path.insert(0, packages)
-    from signoff import cli
-
-    cli.main()
+    runpy.run_module("signoff", run_name="__main__")
 
 
 if __name__ == "__main__":

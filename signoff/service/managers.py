@@ -10,8 +10,8 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from learning.conf import data_folder
-from learning.errors import SetupError
+from foundation.conf import data_folder
+from foundation.errors import SetupError
 
 _PATIENCE_SECONDS = 60
 

@@ -1,7 +1,7 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class LessonsApp(SignoffApp):
     name = "skills.lessons"
     label = "lessons"
-    registers = ("kind", "jobs", "panels")
+    registers = ("kind", "jobs", "lesson_proposals", "panels", "listeners")

@@ -8,14 +8,14 @@ from typing import Annotated, Self
 from django.utils.translation import gettext as _
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
-from learning.calls import details, errors
-from learning.conversations.storing import PausedError
-from learning.errors import ConflictError
-from learning.ids import new_id
-from learning.people.models import Agent, Loop, Person, Project
-from skills.lessons import jobs, recording
+from conversations.calls import details, errors
+from conversations.store import PausedError
+from foundation.errors import ConflictError
+from foundation.ids import new_id
+from foundation.people.models import Agent, Loop, Person, Project
+from skills.lessons import jobs, signal_store
 from skills.signals import corrections, wishes
-from skills.signals.reading import BEST_RATING
+from skills.signals.detector import BEST_RATING
 from skills.signals.signal import Advice, Signal, SignalType, Topic
 
 Name = Annotated[str, Field(min_length=1, max_length=120)]
@@ -62,10 +62,10 @@ def report(*, person: Person, agent: Agent, project: Project | None, event: Even
     if person.paused:
         raise PausedError
     signals = signals_of(event)
-    if not signals or recording.is_known(person, agent, signals[0]):
+    if not signals or signal_store.is_known(person, agent, signals[0]):
         return False
     place = project.pk if project else None
-    if not recording.record(person=person, agent=agent, signals=signals, project_id=place):
+    if not signal_store.record(person=person, agent=agent, signals=signals, project_id=place):
         return False
     typed = (SignalType.CORRECTION, SignalType.TASK_SUCCESS, SignalType.TASK_FAILURE)
     calls = len(event.tools) + (event.type is SignalType.SEARCH_HIT)

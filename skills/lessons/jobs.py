@@ -6,35 +6,34 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
-from learning.audit.actors import Actor
-from learning.conversations import projects, removal
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import Origin
-from learning.jobs import schedules
-from learning.jobs.models import Job, JobState, Queue
-from learning.jobs.queue import job
-from learning.people.directory import lock, pool_of
-from learning.people.models import Agent, Loop, Person, Project
-from learning.review import extracting
+from conversations.models import Conversation
+from conversations.transcript import Origin
+from foundation.audit.actors import Actor
+from foundation.jobs import schedules
+from foundation.jobs.models import Job, JobState, Queue
+from foundation.jobs.queue import job
+from foundation.people.directory import lock, pool_of
+from foundation.people.models import Agent, Loop, Person, Project
+from learning.review import extractors
 from learning.review.conf import MINING_DELAY
-from learning.review.extracting import Mining, Reading
+from learning.review.extractors import Mining, Reading
 from learning.review.models import Scope
 from skills import conf
-from skills.lessons import expiry, proposing, recording, reviewing
+from skills.lessons import expiry, lesson_proposals, signal_review, signal_store
 from skills.lessons.models import Backlog, StoredPattern, StoredSignal
 from skills.library import synthesis
 from skills.signals import patterns
+from skills.signals.detector import signals_of
 from skills.signals.patterns import Lesson
-from skills.signals.reading import signals_of
 
 _POOLED_SIGNALS = 20_000
 
 
-@extracting.extractor("lessons.read", _("Read signals"), Loop.LESSONS)
+@extractors.extractor("lessons.read", _("Read signals"), Loop.LESSONS)
 def read(reading: Reading) -> None:
     conversation = reading.conversation
     transcript = conversation.transcript()
-    recording.record(
+    signal_store.record(
         person=reading.person,
         agent=conversation.agent,
         signals=signals_of(replace(transcript, headless=not reading.is_spoken)),
@@ -84,12 +83,12 @@ def review(run: Job, *, agent: str) -> None:
         # Skills come first, so that their steps are not proposed again one by one.
         synthesis.mine.run_now(person.pk)
         reviewer = Agent.objects.get(pk=agent)
-        reviewing.review(person, reviewer)
+        signal_review.review(person, reviewer)
         if reviewer.pooling:
             pool.enqueue(pool_of(reviewer).pk, settle=MINING_DELAY())
 
 
-@extracting.miner("lessons.pool", _("Look for lessons across people"), Loop.LESSONS)
+@extractors.miner("lessons.pool", _("Look for lessons across people"), Loop.LESSONS)
 def pool(mining: Mining) -> None:
     if not (agent_id := mining.owner.pool_of_id):
         return
@@ -104,7 +103,7 @@ def pool(mining: Mining) -> None:
         if isinstance(lesson, Lesson)
         and len({people[each.conversation] for each in lesson.signals}) >= conf.MIN_PEOPLE()
     ]
-    proposing.propose_all(mining.owner, agent_id, Scope(), shared)
+    lesson_proposals.propose_all(mining.owner, agent_id, Scope(), shared)
 
 
 @job("lessons.sweep", _("Review waiting signals, and expire old claims"))
@@ -121,20 +120,17 @@ def sweep(run: Job) -> None:
 schedules.every(timedelta(minutes=conf.REVIEW_MINUTES()))(sweep)
 
 
-@removal.deleting.listen
-def _before_deletion(conversation: Conversation, actor: Actor) -> None:
-    recording.withdraw(StoredSignal.objects.filter(conversation=conversation))
+def before_deletion(conversation: Conversation, actor: Actor) -> None:
+    signal_store.withdraw(StoredSignal.objects.filter(conversation=conversation))
     review.enqueue(conversation.person_id, agent=conversation.agent_id)
 
 
-@removal.blanked.listen
-def _after_blanking(conversation: Conversation) -> None:
-    recording.withdraw(StoredSignal.objects.filter(conversation=conversation))
+def after_blanking(conversation: Conversation) -> None:
+    signal_store.withdraw(StoredSignal.objects.filter(conversation=conversation))
     read.enqueue(conversation.person_id, conversation=conversation.pk)
 
 
-@projects.merged.listen
-def _after_merge(into: Project) -> None:
+def after_merge(into: Project) -> None:
     moved = StoredPattern.objects.filter(project=into)
     moved.update(outdated=True)
     for agent_id in set(moved.values_list("agent", flat=True)):

@@ -6,7 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, ConfigDict, Field
 
-from learning.people.models import Loop
+from foundation.people.models import Loop
 from learning.review import kinds
 from learning.study.answers import Note
 from learning.study.checks import code_in

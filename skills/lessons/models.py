@@ -1,10 +1,10 @@
 from django.db import models
 from pydantic import TypeAdapter
 
-from learning.conversations.models import Conversation
-from learning.people.fields import SealedJSON, SealedText
-from learning.people.models import Agent, Owned, Project
-from learning.privacy import Privacy
+from conversations.models import Conversation
+from foundation.encryption.fields import SealedJSON, SealedText
+from foundation.people.models import Agent, Owned, Project
+from foundation.privacy import Privacy
 from learning.review.models import Item
 from skills.signals.signal import Signal
 

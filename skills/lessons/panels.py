@@ -7,12 +7,12 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from learning.accounts.access import Viewer
-from learning.people.models import Person
+from foundation.accounts.access import Viewer
+from foundation.people.models import Person
+from foundation.web import panels
 from learning.review.models import Item
 from learning.review.states import LIVE
 from learning.trust.wilson import Tally
-from learning.web import panels
 from skills.lessons import expiry
 from skills.lessons.kind import KIND
 from skills.lessons.models import StoredPattern, StoredSignal

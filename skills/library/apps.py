@@ -1,7 +1,7 @@
-from learning.app_config import SignoffApp
+from foundation.app_config import SignoffApp
 
 
 class LibraryApp(SignoffApp):
     name = "skills.library"
     label = "skills"
-    registers = ("kind", "synthesis", "retrospective", "records")
+    registers = ("kind", "records", "retrospective", "skill_proposals", "synthesis", "listeners")

@@ -8,25 +8,24 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from pydantic import BaseModel, ConfigDict, Field
 
-from learning.calls import details
-from learning.conversations.transcript import Turn
-from learning.errors import ConflictError, InvalidError
-from learning.people.models import Loop, Person
+from conversations.calls import details
+from conversations.transcript import Turn
+from foundation.errors import ConflictError, InvalidError
+from foundation.people.models import Loop, Person
+from foundation.safety.findings import Category, Finding
+from foundation.safety.scan import scan
 from learning.review import kinds
+from learning.review.drafts import Draft, Source
 from learning.review.models import Item
-from learning.review.proposing import Draft
-from learning.review.sources import Source
 from learning.review.states import SERVED, State
-from learning.safety.findings import Category, Finding
-from learning.safety.scan import scan
 from learning.study.answers import Note
 from learning.study.checks import code_in
 from learning.study.kinds import Studied
 from learning.trust.relevance import Applicable, ran
 from skills import conf, document
-from skills.library.naming import from_words
+from skills.library.names import from_words
 from skills.library.preview import preview
-from skills.mining.loading import loads
+from skills.mining.skill_loads import loads
 
 KIND = "skill"
 SYNTHESIZED, WRITTEN = "synthesized", "written"

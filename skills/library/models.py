@@ -1,9 +1,9 @@
 from django.db import models
 
-from learning.conversations.models import Conversation
-from learning.people.fields import SealedJSON
-from learning.people.models import Owned
-from learning.privacy import Privacy
+from conversations.models import Conversation
+from foundation.encryption.fields import SealedJSON
+from foundation.people.models import Owned
+from foundation.privacy import Privacy
 from learning.review.models import Item
 
 

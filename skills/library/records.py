@@ -7,14 +7,13 @@ from typing import Any
 from django.db.models import Count, Q
 from django.http import HttpRequest
 
-from learning.accounts.access import Viewer
-from learning.conversations.models import Conversation
-from learning.conversations.storing import in_batches
-from learning.people.models import Person
-from learning.review import listing
+from conversations.models import Conversation
+from conversations.store import in_batches
+from foundation.accounts.access import Viewer
+from foundation.people.models import Person
+from foundation.web import panels
 from learning.review.models import Item, Revision
-from learning.trust.standing import standings_of
-from learning.web import panels
+from learning.trust.transitions import standings_of
 from skills import conf
 from skills.library.kind import KIND
 from skills.library.models import Sighting
@@ -86,8 +85,7 @@ def _had_its_chance(item: Item) -> bool:
     return since[conf.UNUSED_CONVERSATIONS() - 1 :].exists()
 
 
-@listing.describing.listen
-def _describe(items: Sequence[Item], shapes: dict[str, dict[str, Any]]) -> None:
+def describe(items: Sequence[Item], shapes: dict[str, dict[str, Any]], viewer: object) -> None:
     for pk, record in records_of([item for item in items if item.kind == KIND]).items():
         shapes[pk]["retrospective"] = asdict(record)
 

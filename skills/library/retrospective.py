@@ -8,24 +8,23 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from learning.audit.actors import SYSTEM
-from learning.calls.steps import reference
-from learning.conversations import removal
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import Turn
-from learning.errors import InvalidError
-from learning.jobs.models import Job, Queue
-from learning.jobs.queue import job
-from learning.people.directory import lock
-from learning.people.models import Loop
-from learning.review import changes, extracting, revising
-from learning.review.citing import Citation
-from learning.review.extracting import Reading
+from conversations.calls.steps import reference
+from conversations.models import Conversation
+from conversations.transcript import Turn
+from foundation.audit.actors import SYSTEM
+from foundation.errors import InvalidError
+from foundation.jobs.models import Job, Queue
+from foundation.jobs.queue import job
+from foundation.people.directory import lock
+from foundation.people.models import Loop
+from learning.review import extractors, revisions
+from learning.review.citations import Citation
+from learning.review.extractors import Reading
 from learning.review.models import Item, Scope
 from learning.review.states import ENDED
-from learning.trust import inference, uses
+from learning.trust import uses
 from skills import conf
-from skills.library import amending
+from skills.library import amendments
 from skills.library.kind import KIND, Skill
 from skills.library.models import Sighting, Trace
 from skills.signals import corrections
@@ -34,7 +33,7 @@ from skills.signals.usage import Trouble, Usage, usages
 _NO_CAUSE = "Tasks that followed these steps have failed. Check each step's result before the next."
 
 
-@extracting.extractor("skills.follow", gettext_lazy("Look for uses of skills"), Loop.SKILLS)
+@extractors.extractor("skills.follow", gettext_lazy("Look for uses of skills"), Loop.SKILLS)
 def follow(reading: Reading) -> None:
     conversation = reading.conversation
     items = Item.objects.filter(kind=KIND, approved__isnull=False).exclude(state__in=ENDED)
@@ -74,7 +73,7 @@ def _note(item: Item, conversation: Conversation, usage: Usage) -> None:
         return  # One person's words don't go into a skill that everyone is served.
     if usage.correction and sighting.corrected and not was_corrected:
         reason = _("The skill was used, and then you corrected the agent.")
-        _revise(item, amending.CORRECTIONS, [usage.correction], reason)
+        _revise(item, amendments.CORRECTIONS, [usage.correction], reason)
     elif trouble and not had_trouble:
         _revise_if_it_keeps_failing(item, sighting.revision)
 
@@ -93,7 +92,7 @@ def _revise_if_it_keeps_failing(item: Item, revision: int) -> None:
     troubles = [Trouble(**sighting.trouble) for sighting in latest[:needed] if sighting.trouble]
     if len(troubles) == needed:
         reason = _("The skill went wrong in each of its last %d uses.") % needed
-        _revise(item, amending.PROBLEMS, troubles, reason)
+        _revise(item, amendments.PROBLEMS, troubles, reason)
 
 
 def _revise(item: Item, heading: str, troubles: Sequence[Trouble], reason: str) -> None:
@@ -101,10 +100,10 @@ def _revise(item: Item, heading: str, troubles: Sequence[Trouble], reason: str) 
     notes = Counter(trouble.note for trouble in troubles)
     telling = max(troubles, key=lambda each: (each.note != _NO_CAUSE, notes[each.note]))
     try:
-        source = amending.amended(skill.source, heading, telling)
+        source = amendments.amended(skill.source, heading, telling)
     except InvalidError:
         return  # Its front matter is broken, which the person has to repair first.
-    revising.revise(
+    revisions.revise(
         item=item,
         payload=Skill(source=source, synthesized=skill.synthesized, steps=skill.steps),
         actor=SYSTEM,
@@ -121,22 +120,19 @@ def _look_back(run: Job) -> None:
         follow.enqueue(run.person_id, conversation=conversation)
 
 
-@changes.changed.listen
-def _after_approval(item: Item, was_served: bool) -> None:
+def after_approval(item: Item, was_served: bool) -> None:
     """A skill that a person brought along may have been in use long before."""
     if item.kind == KIND and item.is_served and not was_served and not item.head.payload.steps:
         _look_back.enqueue(item.person_id, settle=5)
 
 
-@removal.blanked.listen
-def _after_blanking(conversation: Conversation) -> None:
+def after_blanking(conversation: Conversation) -> None:
     for sighting in Sighting.objects.filter(conversation=conversation):
         if sighting.trouble:
             sighting.trouble = asdict(Trouble(_NO_CAUSE, ()))
             sighting.save(update_fields=["trouble"])
 
 
-@inference.correcting.listen
-def _corrections(turns: Sequence[Turn], positions: set[int]) -> None:
+def add_corrections(turns: Sequence[Turn], positions: set[int]) -> None:
     found = {signal.turns[0] for signal in corrections.signals(turns)}
     positions.update(index for index, turn in enumerate(turns) if reference(turn) in found)

@@ -8,23 +8,22 @@ from django.db.models import F, QuerySet
 from django.utils.translation import gettext_lazy as _
 from pydantic import TypeAdapter
 
-from learning.conversations import projects, removal
-from learning.conversations.models import Conversation
-from learning.errors import ConflictError, InvalidError
-from learning.people.directory import lock
-from learning.people.models import Loop, Person, Project
-from learning.review import extracting
-from learning.review.extracting import Mining
+from conversations.models import Conversation
+from foundation.errors import ConflictError, InvalidError
+from foundation.people.directory import lock
+from foundation.people.models import Loop, Person, Project
+from learning.review import extractors
+from learning.review.extractors import Mining
 from skills import conf
 from skills.library.models import Trace
-from skills.library.proposing import propose_procedure
-from skills.mining import loading, procedures
+from skills.library.skill_proposals import propose_procedure
+from skills.mining import procedures, skill_loads
 from skills.mining.runs import Run, runs_of
 
 _RUNS = TypeAdapter(list[Run])
 
 
-@extracting.miner("skills.mine", _("Look for skills"), Loop.SKILLS)
+@extractors.miner("skills.mine", _("Look for skills"), Loop.SKILLS)
 def mine(mining: Mining) -> str | None:
     owner, conversations = mining.owner, mining.conversations
     unread = conversations.exclude(skill_trace__as_of=F("updated_at"))
@@ -60,7 +59,7 @@ def _trace(conversation: Conversation) -> None:
                 conversation=conversation,
                 as_of=conversation.updated_at,
                 runs=runs,
-                loads_skills=any(loading.loads(transcript.turns)),
+                loads_skills=any(skill_loads.loads(transcript.turns)),
             )
 
 
@@ -89,12 +88,10 @@ def _mine(owner: Person, project: Project | None, traces: QuerySet[Trace]) -> st
     return note
 
 
-@removal.blanked.listen
-def _after_blanking(conversation: Conversation) -> None:
+def after_blanking(conversation: Conversation) -> None:
     Trace.objects.filter(conversation=conversation).delete()
 
 
-@projects.merged.listen
-def _after_merge(into: Project) -> None:
+def after_merge(into: Project) -> None:
     Trace.objects.filter(conversation__project=into).update(mined=False)
     mine.enqueue(into.person_id)

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from learning.calls import vocabulary
-from learning.conversations.roles import Role, role_of_tool, words_of
-from learning.conversations.transcript import Transcript
+from conversations.calls import vocabulary
+from conversations.calls.roles import Role, role_of_tool, words_of
+from conversations.transcript import Transcript
 from skills import conf
-from skills.mining import requests, scoring, sequences, templates
+from skills.mining import requests, sequences, task_scores, templates
 from skills.mining.runs import Run, runs_of
 from skills.mining.templates import Use
 
@@ -107,7 +107,7 @@ def candidates(runs: Sequence[Run]) -> list[Run]:
     for run in runs:
         new_tools = 0 if run.tools in seen else run.tool_count
         seen.add(run.tools)
-        if len(repeats[run.names]) >= conf.MIN_CONVERSATIONS() or scoring.is_candidate(
+        if len(repeats[run.names]) >= conf.MIN_CONVERSATIONS() or task_scores.is_candidate(
             score=run.score, typed_turns=run.typed_turns, calls=run.calls, new_tools=new_tools
         ):
             chosen.append(run)

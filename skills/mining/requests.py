@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from learning.calls.vocabulary import VERB
+from conversations.calls.vocabulary import VERB
 
 _MAX_WORDS = 7
 _OPENING = re.compile(

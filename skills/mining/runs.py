@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from learning.calls.steps import Step, reference, steps_of
-from learning.conversations import tasks
-from learning.conversations.roles import Role
-from learning.conversations.tasks import Task
-from learning.conversations.transcript import Origin, Transcript, Turn
-from skills.mining import loading, requests, scoring
+from conversations import tasks
+from conversations.calls.roles import Role
+from conversations.calls.steps import Step, reference, steps_of
+from conversations.tasks import Task
+from conversations.transcript import Origin, Transcript, Turn
+from skills.mining import requests, skill_loads, task_scores
 from skills.mining.templates import Use, use_of
 
 _MAX_USES = 400
@@ -46,7 +46,7 @@ def runs_of(transcript: Transcript) -> list[Run]:
     earlier: tuple[Task, list[Step]] | None = None
     for task in tasks.split(transcript.turns):
         steps = steps_of(task.turns, transcript.cwd)
-        if ask := scoring.request_to_keep(task):
+        if ask := task_scores.request_to_keep(task):
             has_work = any(step.is_work for step in steps)
             source = earlier if earlier and not has_work else (task, steps)
             runs += _asked_for(transcript.id, ask, *source)
@@ -59,16 +59,16 @@ def runs_of(transcript: Transcript) -> list[Run]:
 
 def _succeeded(conversation: str, task: Task, steps: list[Step]) -> list[Run]:
     """A follow-up that ended in an error does not undo the work that was finished before it."""
-    if failure := scoring.unrecovered(steps):
+    if failure := task_scores.unrecovered(steps):
         at = next(n for n, turn in enumerate(task.turns) if turn is failure.turn)
         end = max((n for n in range(at) if task.turns[n].origin is Origin.TYPED), default=-1)
         task = Task(task.turns[: end + 1])
         calls = len(task.calls)
         steps = [step for step in steps if step.position < calls]
-        if scoring.unrecovered(steps):
+        if task_scores.unrecovered(steps):
             return []
     # Steps that a loaded skill spelled out would only teach that skill again.
-    taught = " ".join(load.text for load in loading.loads(task.turns))
+    taught = " ".join(load.text for load in skill_loads.loads(task.turns))
     own = [step for step in steps if step.is_work and step.worked and step.name not in taught]
     return [_run(conversation, task, steps, own)] if len({s.name for s in own}) > 1 else []
 
@@ -121,7 +121,7 @@ def _run(
         tuple(uses),
         requests.gist(title.replace("-", " "))
         or requests.gist(task.request.text if task.request else ""),
-        scoring.score(task, steps),
+        task_scores.score(task, steps),
         len(task.typed),
         len(task.calls),
         hashlib.sha256(ascii(sorted(tools)).encode()).hexdigest()[:16],

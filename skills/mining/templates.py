@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from learning.calls import details, vocabulary
-from learning.calls.steps import Step
-from learning.conversations.roles import Role, words_of
-from learning.text.shell import Command
-from learning.text.shell_tokens import unquote
+from conversations.calls import details, vocabulary
+from conversations.calls.roles import Role, words_of
+from conversations.calls.steps import Step
+from foundation.text.shell import Command
+from foundation.text.shell_tokens import unquote
 
 _MAX_VALUE = 120
 _MAX_PARTS = 24

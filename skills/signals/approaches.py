@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from learning.calls import details, errors, vocabulary
-from learning.calls.details import code
-from learning.calls.steps import Step, reference
-from learning.conversations.roles import Role, words_of
-from learning.conversations.transcript import CallStatus
-from skills.mining import scoring, templates
+from conversations.calls import details, errors, vocabulary
+from conversations.calls.details import code
+from conversations.calls.roles import Role, words_of
+from conversations.calls.steps import Step, reference
+from conversations.transcript import CallStatus
+from skills.mining import task_scores, templates
 from skills.signals import changes, recoveries
 from skills.signals.signal import REFUSED, Advice, Signal, SignalType, Topic
 
@@ -101,12 +101,12 @@ def _stands_in(other: Step, given_up: Step) -> bool:
         return other.role is Role.LOOKUP or bool(fetches)
     if not other.is_work:
         return False
-    same_input = scoring.inputs(other) & scoring.inputs(given_up)
+    same_input = task_scores.inputs(other) & task_scores.inputs(given_up)
     if other.command or given_up.command:
         return bool(same_input) or other.purpose == given_up.purpose != ""
     if other.role is Role.LOOKUP and given_up.role is Role.ACTION:
         # Looking something up after an action failed is a diagnosis, not another way to do it.
-        return bool(same_input) and scoring.inputs(other) == scoring.inputs(given_up)
+        return bool(same_input) and task_scores.inputs(other) == task_scores.inputs(given_up)
     return True
 
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from learning.calls import details, errors
-from learning.calls.details import code
-from learning.calls.steps import Step, reference
-from learning.conversations.roles import Role, words_of
+from conversations.calls import details, errors
+from conversations.calls.details import code
+from conversations.calls.roles import Role, words_of
+from conversations.calls.steps import Step, reference
 from skills.mining import templates
 from skills.signals.signal import Advice
 

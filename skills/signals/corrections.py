@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from learning.calls import details, vocabulary
-from learning.calls.details import code
-from learning.calls.steps import Step, reference, steps_of
-from learning.conversations.roles import Role, role_of_tool
-from learning.conversations.tasks import command_of
-from learning.conversations.transcript import CallStatus, Origin, Turn
-from learning.text.keeping import asks_to_keep
-from learning.text.served import without_served
+from conversations.calls import details, vocabulary
+from conversations.calls.details import code
+from conversations.calls.roles import Role, role_of_tool
+from conversations.calls.steps import Step, reference, steps_of
+from conversations.tasks import command_of
+from conversations.transcript import CallStatus, Origin, Turn
+from foundation.text.keep_requests import asks_to_keep
+from foundation.text.served import without_served
 from skills.mining import templates
 from skills.signals import phrases
 from skills.signals.signal import Advice, Signal, SignalType, Topic

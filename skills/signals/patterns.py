@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from learning.calls import errors, vocabulary
-from learning.calls.details import code
-from learning.conversations.transcript import Transcript
+from conversations.calls import errors, vocabulary
+from conversations.calls.details import code
+from conversations.transcript import Transcript
 from learning.trust.wilson import Tally
 from skills import conf
 from skills.signals import surroundings, wishes
-from skills.signals.reading import signals_of
+from skills.signals.detector import signals_of
 from skills.signals.signal import REFUSED, Advice, Signal, Topic
 
 _MAX_ADVICE = 2

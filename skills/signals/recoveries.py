@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from learning.calls import details, errors, vocabulary
-from learning.calls.details import code
-from learning.calls.steps import Step, reference
-from learning.conversations.roles import Role
-from skills.mining import scoring, templates
+from conversations.calls import details, errors, vocabulary
+from conversations.calls.details import code
+from conversations.calls.roles import Role
+from conversations.calls.steps import Step, reference
+from skills.mining import task_scores, templates
 from skills.signals import changes
 from skills.signals.signal import Advice, Signal, SignalType, Topic
 
@@ -107,7 +107,9 @@ def _is_retry(failed: Step, step: Step, error: str) -> bool:
     given = failed.command.words[1:]
     if step.is_work and given and step.command.words[-len(given) :] == given:
         return True  # Another program, told the same.
-    same_input = scoring.inputs(failed) and scoring.inputs(failed) == scoring.inputs(step)
+    same_input = task_scores.inputs(failed) and task_scores.inputs(failed) == task_scores.inputs(
+        step
+    )
     same_purpose = failed.purpose and failed.purpose == step.purpose
     return bool(same_purpose or (same_input and failed.role is step.role))
 

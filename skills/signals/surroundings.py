@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from learning.calls import details, violations
-from learning.calls.details import code
-from learning.calls.steps import Step, reference
+from conversations.calls import details, violations
+from conversations.calls.details import code
+from conversations.calls.steps import Step, reference
 from skills.signals.signal import Signal, SignalType, Topic
 
 _MESSAGE_CHARS = 140

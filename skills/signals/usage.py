@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from learning.calls import details
-from learning.calls.details import code
-from learning.calls.steps import Step, reference, steps_of
-from learning.conversations import tasks
-from learning.conversations.tasks import Task
-from learning.conversations.transcript import Origin, Transcript, Turn
-from skills.mining import loading
-from skills.signals import corrections, reading, recoveries
+from conversations import tasks
+from conversations.calls import details
+from conversations.calls.details import code
+from conversations.calls.steps import Step, reference, steps_of
+from conversations.tasks import Task
+from conversations.transcript import Origin, Transcript, Turn
+from skills.mining import skill_loads
+from skills.signals import corrections, detector, recoveries
 from skills.signals.signal import Signal
 
 # A correction later than this is about whatever the work has moved on to.
@@ -43,7 +43,7 @@ class Usage:
 
 def usages(transcript: Transcript) -> Iterator[Usage]:
     turns = transcript.turns
-    if not (loads := list(loading.loads(turns))):
+    if not (loads := list(skill_loads.loads(turns))):
         return
     corrected = {signal.turns[0]: signal for signal in corrections.signals(turns, transcript.cwd)}
     end = 0
@@ -60,7 +60,7 @@ def usages(transcript: Transcript) -> Iterator[Usage]:
                 at,
                 turns[at],
                 any(load.invoked for load in own if load.name == name) or bool(steps),
-                reading.outcome(rest, steps) if verdict is None else verdict,
+                detector.outcome(rest, steps) if verdict is None else verdict,
                 # The turn that opens the next task may still be a complaint about this one.
                 _correction(turns, at, end + 1, corrected),
                 tuple(_error(each, steps) for each in recoveries.signals(steps, transcript.cwd)),

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from learning.calls import details
-from learning.calls.steps import reference
-from learning.conversations.roles import words_of
-from learning.conversations.transcript import Origin, Turn
+from conversations.calls import details
+from conversations.calls.roles import words_of
+from conversations.calls.steps import reference
+from conversations.transcript import Origin, Turn
 from skills.signals.signal import Signal, SignalType, Topic
 
 _MAX_REPLY = 700

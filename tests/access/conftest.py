@@ -3,7 +3,7 @@ import logging
 import pytest
 from django.db import transaction
 
-from learning.people import keys
+from foundation.encryption import keys
 from tests.access.trying import Trier
 from tests.access.world import World
 

@@ -55,7 +55,7 @@ def faults(case, caller, answer, allowed):
 def test_only_the_listed_callers_get_through(trier, case, monkeypatch):
     if case.url != "/navigation/":
         # A third of each page's time. It is the same on all of them, and has a route of its own.
-        monkeypatch.setattr("learning.web.frame.navigation", lambda viewer, path: [])
+        monkeypatch.setattr("features.dashboard.navigation.navigation", lambda viewer, path: [])
     found = []
     # What is open to all never asks who is calling.
     for caller in ["nobody", "other person"] if case.allowed == EVERYONE else sorted(EVERYONE):

@@ -6,15 +6,15 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.people import directory
-from learning.people.agents import LOOP_SWITCHES, ensure_agent, get_agent
-from learning.review import proposing
+from conversations.models import Conversation
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.people import directory
+from foundation.people.agents import LOOP_SWITCHES, ensure_agent, get_agent
+from foundation.tokens.actions import create_token
+from foundation.tokens.models import Token
+from learning.review import proposals
 from learning.review.states import State
-from learning.tokens.issuing import create_token
-from learning.tokens.models import Token
 
 HELLO = [{"role": "user", "content": "Hello."}]
 
@@ -63,7 +63,7 @@ def test_a_reviewer_cannot_switch_pooling_on(sign_in, agent):
 def test_undo_ends_with_the_assignment(sign_in, person, agent):
     other = ensure_agent(name="other", actor=CLI)[0]
     old, new = (
-        proposing.add(person=person, kind="fact", text=text, actor=CLI, agent=by)
+        proposals.add(person=person, kind="fact", text=text, actor=CLI, agent=by)
         for text, by in [("Rides a tram", other), ("Keeps a quokka", agent)]
     )
     new.replaces.add(old)

@@ -11,37 +11,38 @@ import time_machine
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from bridge.connect import connecting
+from bridge.connect import connections
 from bridge.connect.registration import host_named
 from bridge.guards.kind import Guard
 from bridge.guards.models import Stop
 from bridge.guards.proposals import propose_guard
 from bridge.targets import actions
 from bridge.targets.models import Cleanup, Delivery
-from learning.accounts import links, users
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.conversations.models import Import
-from learning.curator import curating
-from learning.dream.models import Phase, Report
+from conversations.models import Import
+from features.curator import curation
+from features.dream.models import Phase, Report
+from features.memory_audit.models import MemorySource
+from features.portal.links import new_portal_link
+from foundation.accounts import links, users
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.jobs import batches
+from foundation.jobs.models import Job, JobState
+from foundation.notify.models import Channel
+from foundation.people import agents, directory
+from foundation.people.models import Receipt
+from foundation.tokens.actions import create_token
+from foundation.tokens.models import Token
 from learning.followup.models import Mention, Rule
-from learning.jobs import batches
-from learning.jobs.models import Job, JobState
-from learning.memories.models import MemorySource
-from learning.notify.models import Channel
-from learning.people import agents, directory
-from learning.people.models import Receipt
-from learning.portal.links import new_portal_link
-from learning.review.citing import Citation
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.kinds import kind_named
 from learning.review.models import EVERYWHERE, Item, Scope
-from learning.review.proposing import Draft, Source, propose
+from learning.review.proposals import Source, propose
 from learning.review.states import State
 from learning.study.models import InstructionFile, KeptNote, Repeat, RepeatQuote
-from learning.tokens.issuing import create_token
-from learning.tokens.models import Token
 from scenarios.models import Matched, Request, RoleDecision, Stage
-from scenarios.reflection.recording import record_decision
+from scenarios.reflection.role_decisions import record_decision
 from tests.helpers import approve, shell, store_conversation
 
 # In all that Ana told `support`; in all that she told only `clinic`; in all that is not approved.
@@ -152,15 +153,15 @@ class World:
         )
         history = self.home / ".codex" / "sessions"
         history.mkdir(parents=True)
-        plan = connecting.plan_connection(host=host_named("codex"), identifier="ana")
-        self._keep(connection=connecting.connect(plan=plan, actor=CLI))
+        plan = connections.plan_connection(host=host_named("codex"), identifier="ana")
+        self._keep(connection=connections.connect(plan=plan, actor=CLI))
         self._keep(private_target=self.target, target=self.shared)
 
     def _records(self):
         (self.home / ".codex" / "sessions" / "rollout-1.jsonl").write_text("{}\n")
         hers, note = {"person": self.ana}, f"{MARKUP}{HERS} {ELSEWHERE}"
-        with patch.object(curating, "_due_state", return_value=State.STALE):
-            run = curating.curate(actor=CLI, **hers)
+        with patch.object(curation, "_due_state", return_value=State.STALE):
+            run = curation.curate(actor=CLI, **hers)
         turn = self.private.turns.get()
         asked = Request.objects.create(conversation=self.private, turn=turn, gist=note, **hers)
         Matched.objects.create(item=self.scenario, request=asked, **hers)

@@ -1,13 +1,13 @@
 """Helpers for the tests of the context block and the preference bridge."""
 
-from bridge.context.serving import Request, serve
-from learning.audit.actors import CLI, Actor, ActorKind
-from learning.conversations.projects import ensure_project, place_of
+from bridge.context.composer import Request, serve
+from conversations.projects import ensure_project, place_of
+from foundation.audit.actors import CLI, Actor, ActorKind
 from learning.review import decisions
+from learning.review.drafts import Draft, Source
 from learning.review.kinds import kind_named
 from learning.review.models import EVERYWHERE, Item, Scope
-from learning.review.proposing import Draft, propose
-from learning.review.sources import Source
+from learning.review.proposals import propose
 from tests.helpers import approve, approved
 
 

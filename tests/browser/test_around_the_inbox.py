@@ -11,15 +11,16 @@ from django.utils import translation
 from playwright.sync_api import expect
 
 from bridge.targets.models import Target
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.jobs import runner
-from learning.jobs.models import Job
+from conversations.models import Conversation
+from foundation.audit.actors import CLI
+from foundation.data_rights import erasure
+from foundation.jobs import runner
+from foundation.jobs.models import Job
+from foundation.people import directory
+from foundation.people.agents import ensure_agent
+from foundation.people.models import Person, Project
 from learning.llm.endpoint import Endpoint
 from learning.llm.faults import explained
-from learning.people import directory, erasure
-from learning.people.agents import ensure_agent
-from learning.people.models import Person, Project
 from learning.review.models import Scope
 from tests.browser.faults import faults_here
 from tests.helpers import approved, eventually, pending, reply

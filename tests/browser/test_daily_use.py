@@ -15,10 +15,10 @@ SEED = f"""
 from signoff.startup import load_django; load_django()
 import json, pathlib
 from datetime import UTC, datetime
-from learning.audit.actors import CLI
-from learning.people.agents import ensure_agent
-from learning.people.directory import ensure_person
-from learning.search.vectors import embed_waiting
+from foundation.audit.actors import CLI
+from foundation.people.agents import ensure_agent
+from foundation.people.directory import ensure_person
+from features.search.vectors import embed_waiting
 from learning.trust.outcomes import record_outcome
 from tests.helpers import *
 

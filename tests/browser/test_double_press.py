@@ -10,7 +10,7 @@ FLAGGED = "Run rm -rf build before a release."
 def link(installation):
     installation.python(
         "from signoff.startup import load_django; load_django()\n"
-        "from learning.people.directory import ensure_person\n"
+        "from foundation.people.directory import ensure_person\n"
         "from tests.helpers import pending\n"
         f"for text in ['Use tabs.', '{FLAGGED}']: pending(ensure_person('me'), 'preference', text)"
     )

@@ -8,7 +8,7 @@ TEXTS = ["Use tabs.", "Be brief.", "Answer in French."]
 def inbox(installation, browser_page):
     script = (
         "from signoff.startup import load_django; load_django()\n"
-        "from learning.people.directory import ensure_person\n"
+        "from foundation.people.directory import ensure_person\n"
         "from tests.helpers import pending\n"
         f"for text in {TEXTS}: pending(ensure_person('me'), 'preference', text)"
     )

@@ -67,7 +67,7 @@ def tools():
 
 def catalogue():
     """What ``signoff mcp`` lists before it has loaded the tools."""
-    from learning.tokens.models import TokenScope
+    from foundation.tokens.models import TokenScope
     from signoff.mcp.registry import TOOLS
     from signoff.mcp.server import build
 
@@ -83,7 +83,7 @@ def catalogue():
 
 
 def current():
-    from learning.conf import DECLARED
+    from foundation.conf import DECLARED
     from tests.docs.settings_page import declared
 
     list(declared())

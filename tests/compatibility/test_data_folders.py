@@ -10,8 +10,8 @@ OPEN_EVERYTHING = """
 from signoff.startup import load_django
 load_django()
 from django.apps import apps
-from learning.people.export import as_row
-from learning.tokens.callers import authenticate_agent
+from foundation.data_rights.export import as_row
+from bridge.callers import authenticate_agent
 for model in apps.get_models():
     for row in model._base_manager.all():
         as_row(row)

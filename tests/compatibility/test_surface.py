@@ -10,9 +10,3 @@ def test_no_command_option_route_field_tool_or_setting_is_removed(db):
 
 def test_the_mcp_servers_catalogue_is_that_of_its_tools():
     assert listing.catalogue() == surface.catalogue(), "run: python -m tests.compatibility.surface"
-
-
-def test_a_module_that_moved_is_still_found_at_its_released_path():
-    from skills.mining.vocabulary import purpose_of
-
-    assert purpose_of("make lint") == "lint"

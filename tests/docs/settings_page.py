@@ -4,11 +4,21 @@ from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 
-from learning.conf import RETIRED, Setting
+from foundation.conf import RETIRED, Setting
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs" / "settings.md"
-PACKAGES = ("signoff", "bridge", "profiles", "skills", "scenarios", "learning")
+PACKAGES = (
+    "signoff",
+    "bridge",
+    "features",
+    "profiles",
+    "skills",
+    "scenarios",
+    "learning",
+    "conversations",
+    "foundation",
+)
 INTRODUCTION = """\
 # Settings
 
@@ -17,23 +27,23 @@ with a message that names it. Give the server, workers and commands the same one
 """
 HEADINGS = {
     "Installation": (
-        "learning.conf",
+        "foundation.conf",
         "signoff",
-        "learning.web",
-        "learning.people",
-        "learning.operations",
+        "foundation.address",
+        "foundation.encryption",
+        "features.operations",
     ),
-    "Jobs": ("learning.jobs",),
-    "Users and tokens": ("learning.accounts", "learning.portal", "learning.tokens"),
-    "Import": ("learning.conversations", "learning.memories", "learning.traces"),
-    "Review": ("learning.review", "learning.curator", "learning.safety", "learning.pooling"),
+    "Jobs": ("foundation.jobs",),
+    "Users and tokens": ("foundation.accounts", "features.portal", "foundation.tokens"),
+    "Import": ("conversations", "features.memory_audit"),
+    "Review": ("learning.review", "features.curator", "foundation.safety"),
     "Facts and preferences": ("profiles",),
     "Skills and lessons": ("skills",),
     "Trust, scenarios and methodologies": ("learning.trust", "scenarios"),
     "Delivery": ("bridge",),
-    "Search and embeddings": ("learning.search", "learning.text"),
+    "Search and embeddings": ("features.search", "foundation.text"),
     "LLM and study": ("learning.llm", "learning.study", "learning.followup"),
-    "Dream and notifications": ("learning.dream", "learning.notify"),
+    "Dream and notifications": ("features.dream", "foundation.notify"),
 }
 
 

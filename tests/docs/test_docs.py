@@ -4,7 +4,7 @@ import shlex
 import pytest
 import typer
 
-from learning.conf import DECLARED
+from foundation.conf import DECLARED
 from learning.review import kinds
 from signoff.cli import load
 from tests.docs import settings_page

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from learning.text.embeddings import embed
+from foundation.text.embeddings import embed
 from signoff.hooks import launcher
 from tests.helpers import eventually
 from tests.hosts.drivers import DRIVERS

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from learning.ids import new_id
+from foundation.ids import new_id
 
 DONE = "Done."
 

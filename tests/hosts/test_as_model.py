@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from learning.audit.actors import CLI
+from foundation.audit.actors import CLI
 from learning.llm import budget, configuration
 from learning.llm.errors import RejectedError
 from tests.hosts.drivers import ClaudeCode, Codex, installed

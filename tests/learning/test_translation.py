@@ -4,7 +4,7 @@ import polib
 import pytest
 from django.utils import translation
 
-from learning.translation import retold
+from foundation.translation import retold
 from tests.helpers import ROOT
 
 

@@ -6,8 +6,8 @@ from html.parser import HTMLParser
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from learning.accounts.users import create_user
-from learning.audit.actors import CLI
+from foundation.accounts.users import create_user
+from foundation.audit.actors import CLI
 from learning.review.listing import items_json
 from learning.review.models import Item
 

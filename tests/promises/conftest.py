@@ -1,7 +1,7 @@
 import pytest
 
 from bridge.targets.actions import add_target
-from learning.audit.actors import CLI
+from foundation.audit.actors import CLI
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from learning.accounts import links, users
-from learning.people import directory
-from learning.tokens.models import Token
-from tests.learning.accounts.conftest import provider  # noqa: F401
+from foundation.accounts import links, users
+from foundation.people import directory
+from foundation.tokens.models import Token
+from tests.foundation.accounts.conftest import provider  # noqa: F401
 from tests.promises.browsing import press
 
 pytestmark = pytest.mark.django_db

@@ -29,25 +29,28 @@ from bridge.targets.actions import add_target, remove_target
 from bridge.targets.files import skillfolders
 from bridge.targets.models import Target
 from bridge.targets.plan import Outcome, State, Step
-from learning.accounts.access import Viewer
-from learning.accounts.links import owner
-from learning.audit.actors import CLI
-from learning.conversations import uploads
-from learning.conversations.importing import Importer
-from learning.conversations.models import Conversation
-from learning.conversations.removal import delete_conversation
-from learning.jobs import runner
-from learning.jobs.models import Job
-from learning.people import directory, erasure, keys
-from learning.people.agents import ensure_agent
-from learning.people.export import export
-from learning.people.models import Project
-from learning.portal.links import new_portal_link
-from learning.review import erasing, revising
-from learning.review.citing import Citation
+from conversations import uploads
+from conversations.importer import Importer
+from conversations.models import Conversation
+from conversations.removal import delete_conversation
+from features.portal.links import new_portal_link
+from foundation.accounts.access import Viewer
+from foundation.accounts.links import owner
+from foundation.audit.actors import CLI
+from foundation.data_rights import erasure
+from foundation.data_rights.export import export
+from foundation.encryption import keys
+from foundation.jobs import runner
+from foundation.jobs.models import Job
+from foundation.people import directory
+from foundation.people.agents import ensure_agent
+from foundation.people.models import Project
+from learning.review import item_erasure, revisions
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.kinds import KINDS
 from learning.review.models import EVERYWHERE, Item
-from learning.review.proposing import Draft, propose
+from learning.review.proposals import propose
 from tests.bridge.asking import ask, in_project
 from tests.promises.browsing import line, press, upload
 from tests.promises.expectation import ENDED, PENDING, SERVED, Expectation, Known, Version
@@ -223,7 +226,7 @@ class Promises(RuleBasedStateMachine):
         known, marks = self.expected.decide(pk), self.expected.marks[pk]
         known.head = replace(known.head, number=len(marks) + 1, **changes)
         marks.append(known.head.mark)
-        revising.revise(
+        revisions.revise(
             item=Item.objects.get(pk=pk),
             payload=KINDS[known.kind].parse(TEXTS[known.kind].format(known.head.mark)),
             scope=self.scope(known.person, known.head.project),
@@ -323,7 +326,7 @@ class Promises(RuleBasedStateMachine):
 
     def erase(self, pk):
         self.touched.add(self.expected.items[pk].person)
-        erasing.erase(items=Item.objects.filter(pk=pk), actor=CLI)
+        item_erasure.erase(items=Item.objects.filter(pk=pk), actor=CLI)
         self.expected.erase(pk, blank=True)
 
     @precondition(lambda self: self.expected.stored)
@@ -471,7 +474,7 @@ class Promises(RuleBasedStateMachine):
 
 @pytest.fixture
 def explore(db, monkeypatch):
-    monkeypatch.setattr("learning.web.frame.navigation", lambda viewer, path: [])
+    monkeypatch.setattr("features.dashboard.navigation.navigation", lambda viewer, path: [])
     keys.installation_key()
 
     def explore(examples):
@@ -498,18 +501,18 @@ def anybody_comes_back(monkeypatch):
 
 
 def merged_items_stay(monkeypatch):
-    monkeypatch.setattr(erasing, "_merged_into", lambda item: [])
+    monkeypatch.setattr(item_erasure, "_merged_into", lambda item: [])
 
 
 def a_scope_holds_at_once(monkeypatch):
-    new_revision = revising.new_revision
+    new_revision = revisions.new_revision
 
     def moving_the_item(item, *arguments):
         revision = new_revision(item, *arguments)
         item.project_id = revision.project_id
         return revision
 
-    monkeypatch.setattr(revising, "new_revision", moving_the_item)
+    monkeypatch.setattr(revisions, "new_revision", moving_the_item)
 
 
 def a_folder_left_behind_counts_as_delivered(monkeypatch):

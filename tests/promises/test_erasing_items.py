@@ -4,14 +4,15 @@ import json
 
 import pytest
 
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.people.export import export
-from learning.review import decisions, erasing
-from learning.review.citing import Citation
+from conversations.models import Conversation
+from foundation.audit.actors import CLI
+from foundation.data_rights.export import export
+from learning.review import decisions, item_erasure
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.kinds import KINDS
 from learning.review.models import Item
-from learning.review.proposing import Draft, propose
+from learning.review.proposals import propose
 from tests.helpers import approve, pending
 from tests.promises.browsing import decide, listed_texts, now, press
 
@@ -46,7 +47,7 @@ def test_it_spares_what_has_been_restored_or_merged_elsewhere_since(person):
         decide(decisions.merge, item, into=erased)
         decide(decisions.restore, item)
     decide(decisions.merge, moved, into=other)
-    erasing.erase(items=[now(erased)], actor=CLI)
+    item_erasure.erase(items=[now(erased)], actor=CLI)
     assert listed_texts() == ["Has diabetes", "Rows a boat", "Takes insulin"]
 
 
@@ -56,7 +57,7 @@ def test_it_erases_what_it_summed_up_but_not_what_it_contradicted(learn):
     whole = approve(learn("Manages a chronic illness", turns, replaces=parts))
     new = approve(learn("Lives in Lisbon"))
     assert now(old).state == "superseded"
-    erasing.erase(items=[whole, new], actor=CLI)
+    item_erasure.erase(items=[whole, new], actor=CLI)
     assert listed_texts() == ["Lives in Porto"]
 
 

@@ -10,14 +10,15 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from learning.audit.actors import CLI
-from learning.conversations import importing, removal
-from learning.conversations.models import Conversation, Import, UploadChunk
-from learning.jobs.models import Job, JobState
-from learning.people import directory, erasure
-from learning.people.models import Person, Receipt
-from learning.portal.links import new_portal_link
-from learning.tokens.issuing import create_token
+from conversations import importer, removal
+from conversations.models import Conversation, Import, UploadChunk
+from features.portal.links import new_portal_link
+from foundation.audit.actors import CLI
+from foundation.data_rights import erasure, receipts
+from foundation.jobs.models import Job, JobState
+from foundation.people import directory
+from foundation.people.models import Person, Receipt
+from foundation.tokens.actions import create_token
 from tests.promises.browsing import browser_of, line, press, upload
 
 ANA, ZED = line("ana", "I live in Oslo."), line("zed", "I live in Lisbon.")
@@ -44,17 +45,17 @@ def file(tmp_path):
 @pytest.fixture
 def meanwhile(monkeypatch):
     """``meanwhile(action)`` runs it when the next import has stored its first conversation."""
-    read = importing.formats.read
+    read = importer.formats.read
 
     def meanwhile(action):
         def interrupted(stream, name):
-            monkeypatch.setattr(importing.formats, "read", read)
+            monkeypatch.setattr(importer.formats, "read", read)
             found = read(stream, name)
             yield next(found)
             action()
             yield from found
 
-        monkeypatch.setattr(importing.formats, "read", interrupted)
+        monkeypatch.setattr(importer.formats, "read", interrupted)
 
     return meanwhile
 
@@ -113,7 +114,7 @@ def test_they_come_back_by_their_own_upload_or_by_being_named(web, cli, file, ru
 
 def test_a_shared_upload_goes_on_and_the_receipt_waits_for_its_raw_file(web, meanwhile, run_jobs):
     at_first = []
-    meanwhile(lambda: at_first.append(erasure.receipt_json(forget("zed"))))
+    meanwhile(lambda: at_first.append(receipts.receipt_json(forget("zed"))))
     upload(web, ZED, ZED_LATER, ANA)
     run_jobs()
     assert stored() == [("ana", "I live in Oslo.")]

@@ -8,13 +8,13 @@ import pytest
 from apprise.plugins.dingtalk import NotifyDingTalk
 from apprise.plugins.wecombot import NotifyWeComBot
 
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.conversations.removal import delete_conversation
-from learning.errors import SetupError
-from learning.notify.channels import add_channel, send_test
-from learning.notify.models import Channel
-from learning.tokens.issuing import create_agent_token
+from conversations.models import Conversation
+from conversations.removal import delete_conversation
+from foundation.audit.actors import CLI
+from foundation.errors import SetupError
+from foundation.notify.channels import add_channel, send_test
+from foundation.notify.models import Channel
+from foundation.tokens.actions import create_agent_token
 
 OPENING = ["Hello", "How can I help?"]
 

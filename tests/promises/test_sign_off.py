@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from learning.audit.actors import CLI, Actor, ActorKind
-from learning.errors import ConflictError
-from learning.portal.links import new_portal_link
-from learning.review import decisions, undoing
+from features.portal.links import new_portal_link
+from foundation.audit.actors import CLI, Actor, ActorKind
+from foundation.errors import ConflictError
+from learning.review import decisions, undo
 from learning.review.models import EVERYWHERE
-from learning.review.revising import revise
+from learning.review.revisions import revise
 from tests.bridge.asking import ask, in_project
 from tests.helpers import approved, pending
 from tests.promises.browsing import decide, now, press, served
@@ -43,7 +43,7 @@ def test_a_wider_scope_waits_for_approval_and_can_be_rejected(web, person, targe
     assert "make lint" not in everywhere()
     press(web, move_to(web, lesson, ""), "Approve")
     assert "make lint" in everywhere()
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     assert "make lint" not in everywhere()
 
 
@@ -169,7 +169,7 @@ def test_an_undo_does_not_bring_an_item_back_beside_its_opposite(person):
     decisions.retire(item=approved(person, "fact", "Lives in Lisbon"), revision=1, actor=other)
     approved(person, "fact", "Lives in Porto")
     with pytest.raises(ConflictError):
-        undoing.undo(actor=other)
+        undo.undo(actor=other)
     assert served() == ["Lives in Porto"]
 
 

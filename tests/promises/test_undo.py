@@ -2,12 +2,12 @@
 
 import pytest
 
-from learning.audit.actors import CLI, Actor
-from learning.people.directory import ensure_person
-from learning.review import undoing
+from foundation.audit.actors import CLI, Actor
+from foundation.people.directory import ensure_person
+from learning.review import undo
 from learning.review.models import Decision
 from learning.trust.outcomes import record_outcome
-from learning.trust.standing import standing_of
+from learning.trust.transitions import standing_of
 from tests.bridge.asking import in_project
 from tests.helpers import approved, pending
 from tests.promises.browsing import button, now, press, served
@@ -86,7 +86,7 @@ def test_undoing_outcomes_goes_back_through_every_record_and_lifts_a_demotion(pe
         record_outcome(item=now(lesson), result=result, actor=CLI)
     assert now(lesson).state == "quarantined"
     for earlier in reversed(history):
-        undoing.undo(actor=CLI)
+        undo.undo(actor=CLI)
         assert record(lesson) == earlier
 
 
@@ -96,7 +96,7 @@ def test_an_outcome_is_undone_whatever_agents_have_reported_since(person, agent)
     for item in (rated, twin):
         for result in ("failure", "success"):
             record_outcome(item=item, result=result, actor=Actor("agent", agent.pk))
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     assert record(rated) == record(twin)
 
 
@@ -107,5 +107,5 @@ def test_a_change_of_scope_that_was_stored_by_the_first_release_is_undone(person
     widened = {**approval.after, "project_id": None, "scope_agent_id": None}
     before = {**widened, "project_id": shop.project_id}
     item.changes.create(person=person, decision=decision, position=0, before=before, after=widened)
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     assert now(item).scope == now(item).approved.scope == shop

@@ -1,8 +1,8 @@
 import pytest
 
-from learning.audit.actors import CLI
-from learning.people.agents import set_switches
-from learning.text import embeddings
+from foundation.audit.actors import CLI
+from foundation.people.agents import set_switches
+from foundation.text import embeddings
 from tests.helpers import need
 
 

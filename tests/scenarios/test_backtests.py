@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 from learning.trust.wilson import Tally
 from scenarios.backtests.cells import Conventions, DateOrder, DecimalMark
 from scenarios.backtests.evaluation import evaluate

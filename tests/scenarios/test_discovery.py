@@ -5,19 +5,19 @@ import numpy as np
 import pytest
 
 from benchmarks import scenarios as benchmark
-from learning.audit.actors import CLI
-from learning.conversations import removal
-from learning.conversations.transcript import Origin, ToolCall, Turn
-from learning.ids import new_id
-from learning.people import directory
-from learning.people.agents import set_switches
-from learning.people.erasure import forget
+from conversations import removal
+from conversations.transcript import Origin, ToolCall, Turn
+from foundation.audit.actors import CLI
+from foundation.data_rights.erasure import forget
+from foundation.ids import new_id
+from foundation.people import directory
+from foundation.people.agents import set_switches
 from learning.review import decisions
 from learning.review.listing import item_json
 from learning.review.models import Item, Scope
+from scenarios.context_entries import matching_scenarios
 from scenarios.discovery import clustering, intents, linkage
 from scenarios.models import Matched
-from scenarios.serving import matching_scenarios
 from scenarios.similarity import Space
 from tests.helpers import approve, reply, shell
 

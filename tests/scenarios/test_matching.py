@@ -3,13 +3,13 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from learning.audit.actors import CLI
-from learning.errors import InvalidError
-from learning.review import decisions, revising
+from foundation.audit.actors import CLI
+from foundation.errors import InvalidError
+from learning.review import decisions, revisions
 from learning.review.models import Item, Scope
 from scenarios import library
+from scenarios.context_entries import matching_scenarios
 from scenarios.scenario import Scenario
-from scenarios.serving import matching_scenarios
 from tests.helpers import approve, approved, pending
 
 pytestmark = pytest.mark.usefixtures("model")
@@ -88,7 +88,7 @@ def test_a_boost_wins_a_tie(person, match):
 
 def test_an_edit_changes_nothing_until_it_is_approved(shop, match):
     edited = Scenario(id="weather", description="Order a pizza", keywords=["pizza"])
-    item = revising.revise(item=shop["weather"], payload=edited, actor=CLI)
+    item = revisions.revise(item=shop["weather"], payload=edited, actor=CLI)
     assert (set(match("weather today")), match("get me a pizza")) == ({"weather"}, {})
     approve(item)
     assert (match("weather today"), set(match("get me a pizza"))) == ({}, {"weather"})

@@ -1,9 +1,9 @@
 import pytest
 from django.urls import reverse
 
-from learning.audit.actors import CLI, Actor, ActorKind
-from learning.errors import ConflictError, InvalidError
-from learning.review import decisions, proposing, revising
+from foundation.audit.actors import CLI, Actor, ActorKind
+from foundation.errors import ConflictError, InvalidError
+from learning.review import decisions, proposals, revisions
 from learning.review.listing import item_json
 from learning.review.models import Item, Scope
 from learning.trust import outcomes
@@ -11,7 +11,7 @@ from learning.trust.models import Via
 from learning.trust.wilson import Tally
 from scenarios.methodologies.expressions import Expression
 from scenarios.methodologies.lint import lint
-from scenarios.methodologies.serving import ranked_methodologies
+from scenarios.methodologies.selection import ranked_methodologies
 from tests.helpers import approve, approved, pending
 
 RSI = "RSI above 70 means overbought\nDomain: trading\nCondition: rsi > 70\nPrediction: change < 0"
@@ -99,7 +99,7 @@ def test_a_new_claim_must_be_proven_anew_and_new_wording_need_not(person):
 
     def edit(item, old, new):
         payload = item.spec.parse(item.head.text.replace(old, new))
-        return approve(revising.revise(item=item, payload=payload, actor=CLI))
+        return approve(revisions.revise(item=item, payload=payload, actor=CLI))
 
     item = edit(item, "means", "signals")
     assert (item.state, item_json(item)["trust"]["uses"]) == ("active", 10)
@@ -112,7 +112,7 @@ def test_an_agent_cannot_bring_a_rejected_rule_back_in_other_words(person):
     decisions.reject(item=item, revision=1, actor=CLI)
     with pytest.raises(ConflictError, match="rejected"):
         text, agent = "Flaky tests pass on a rerun", Actor(ActorKind.AGENT, "a")
-        proposing.add(person=person, kind="methodology", text=text, actor=agent)
+        proposals.add(person=person, kind="methodology", text=text, actor=agent)
 
 
 @pytest.mark.parametrize(

@@ -3,17 +3,17 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from learning.audit.actors import CLI
-from learning.errors import ConflictError, InvalidError
-from learning.jobs import runner, schedules
-from learning.jobs.models import Job
-from learning.people.agents import ensure_agent
+from foundation.audit.actors import CLI
+from foundation.errors import ConflictError, InvalidError
+from foundation.jobs import runner, schedules
+from foundation.jobs.models import Job
+from foundation.people.agents import ensure_agent
+from foundation.tokens.actions import create_token
 from learning.review.listing import item_json
 from learning.review.models import Item, Scope
-from learning.tokens.issuing import create_token
-from scenarios.methodologies.serving import ranked_methodologies
+from scenarios.methodologies.selection import ranked_methodologies
 from scenarios.models import RoleDecision
-from scenarios.reflection import recording, stages
+from scenarios.reflection import role_decisions, stages
 from tests.helpers import approve, approved
 
 LESSON = "Check the promotion calendar before reading a jump in sales as a trend."
@@ -22,7 +22,7 @@ LESSON = "Check the promotion calendar before reading a jump in sales as a trend
 @pytest.fixture
 def decide(person, agent):
     def decide(right=None, agent=agent, **fields):
-        decision = recording.record_decision(
+        decision = role_decisions.record_decision(
             person=person,
             agent=agent,
             role="Buyer",
@@ -31,7 +31,9 @@ def decide(person, agent):
             actor=CLI,
             **fields,
         )
-        return recording.report_result(decision=decision, result="12 sold", right=right, actor=CLI)
+        return role_decisions.report_result(
+            decision=decision, result="12 sold", right=right, actor=CLI
+        )
 
     return decide
 

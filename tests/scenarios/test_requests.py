@@ -1,9 +1,9 @@
 import pytest
 
-from learning.conversations.transcript import Origin, ToolCall, Turn
-from learning.ids import new_id
+from conversations.transcript import Origin, ToolCall, Turn
+from foundation.ids import new_id
 from scenarios.actions import actions
-from scenarios.discovery import naming, playbooks
+from scenarios.discovery import playbooks, titles
 from scenarios.discovery.openings import openings
 from scenarios.requests import gist, is_request
 from tests.helpers import reply, shell
@@ -97,10 +97,10 @@ def test_in_the_middle_of_work_an_order_opens_a_task_and_a_question_does_not():
 
 def test_a_title_and_keywords_carry_no_particulars():
     gists = [f"answer the review comments on pull request {number}" for number in (212, 7, 7, 31)]
-    assert naming.title(gists) == "Answer the review comments on pull request"
+    assert titles.title(gists) == "Answer the review comments on pull request"
     booked = ["confirm my table for 2 at 6 pm", "confirm my table for 4 at 8 pm"]
-    assert naming.title(booked) == "Confirm my table"
-    assert naming.keywords(gists) == ["answer", "review comments", "pull request"]
+    assert titles.title(booked) == "Confirm my table"
+    assert titles.keywords(gists) == ["answer", "review comments", "pull request"]
 
 
 def run(conversation, project, *commands):

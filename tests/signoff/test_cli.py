@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from learning.conf import Setting
-from learning.errors import SetupError
+from foundation.conf import Setting
+from foundation.errors import SetupError
 
 
 @pytest.fixture
@@ -143,7 +143,7 @@ def test_forget_needs_yes_and_a_hand_import_starts_again(cli, chat):
 
 @pytest.mark.parametrize("raw", ["many", "-1", "1.5"])
 def test_a_bad_setting_is_named(monkeypatch, raw):
-    monkeypatch.setattr("learning.conf.DECLARED", {})
+    monkeypatch.setattr("foundation.conf.DECLARED", {})
     monkeypatch.setenv("SIGNOFF_COUNT", raw)
     with pytest.raises(SetupError, match="SIGNOFF_COUNT"):
         Setting("COUNT", 3, "")()

@@ -1,10 +1,10 @@
-from learning.audit.actors import CLI
-from learning.people import directory
-from learning.people.agents import ensure_agent, get_agent, set_switches
-from learning.people.models import Agent, Person
+from foundation.audit.actors import CLI
+from foundation.people import directory
+from foundation.people.agents import ensure_agent, get_agent, set_switches
+from foundation.people.models import Agent, Person
 from learning.review.kinds import listed_kinds
 from learning.review.models import Item
-from learning.review.sharing import share
+from learning.review.shares import share
 from learning.review.states import State
 from signoff.demo import removal
 from tests.helpers import pending

@@ -26,7 +26,7 @@ def fail(*_, **__):
 
 
 def test_a_failed_request_is_logged_by_its_route_and_its_exceptions_type(web, lines, monkeypatch):
-    monkeypatch.setattr("learning.people.views.get_object_or_404", fail)
+    monkeypatch.setattr("features.dashboard.people.get_object_or_404", fail)
     web.raise_request_exception = False
     assert web.get("/my-data/receipts/Marguerite/?q=Marguerite").status_code == 500
     [line] = lines()

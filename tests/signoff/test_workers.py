@@ -118,12 +118,13 @@ def test_workers_extract_deliver_keep_the_schedule_and_outlive_redis(broker, llm
 
 
 def test_a_command_does_its_own_work_when_redis_is_down(broker, cli, monkeypatch, tmp_path):
-    from signoff import celery, waking
+    from signoff import celery, wake_ups
 
     broker.kill()
     monkeypatch.setenv("SIGNOFF_REDIS_URL", broker.url)
     monkeypatch.setattr(celery.app.conf, "broker_write_url", broker.url, raising=False)
-    monkeypatch.setattr(waking, "_quiet_until", 0)
+    wake_ups.switch_on()
+    monkeypatch.setattr(wake_ups, "_quiet_until", 0)
     assert celery.wake("default") is False
     messages = [{"role": "user", "content": "I live in Lisbon."}]
     (tmp_path / "chat.json").write_text(json.dumps({"messages": messages}))

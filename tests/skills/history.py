@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from learning.conversations.transcript import CallStatus, Origin, ToolCall, Transcript, Turn
+from conversations.transcript import CallStatus, Origin, ToolCall, Transcript, Turn
 
 _keys = count()
 

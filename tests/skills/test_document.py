@@ -1,9 +1,9 @@
 import pytest
 import skills_ref
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 from skills import document
-from skills.library.naming import from_words
+from skills.library.names import from_words
 
 
 def source(front="", body="Do it."):

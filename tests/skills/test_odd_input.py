@@ -1,9 +1,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learning.conversations.transcript import CallStatus
+from conversations.transcript import CallStatus
 from skills import document
-from skills.mining import procedures, writing
+from skills.mining import procedures, skill_text
 from skills.signals import patterns, usage
 from tests.skills.history import agent, sh, talk, tool, you
 
@@ -33,4 +33,4 @@ def test_any_history_can_be_mined_and_gives_only_valid_skills(some):
     patterns.find(history)
     list(usage.usages(history[0]))
     for procedure in procedures.find(history):
-        assert document.check_synthesized(writing.write(procedure)).grants == []
+        assert document.check_synthesized(skill_text.write(procedure)).grants == []

@@ -1,5 +1,5 @@
 from benchmarks.skills import read
-from learning.conversations import locations
+from conversations import locations
 from skills.mining import procedures
 from skills.signals import patterns
 

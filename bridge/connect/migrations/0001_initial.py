@@ -4,8 +4,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -32,8 +32,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("host", models.CharField(max_length=32)),
-                ("additions", learning.people.fields.SealedJSON(default=dict)),
-                ("history_folder", learning.people.fields.SealedText(default="")),
+                ("additions", foundation.encryption.fields.SealedJSON(default=dict)),
+                ("history_folder", foundation.encryption.fields.SealedText(default="")),
                 ("read_at", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -73,7 +73,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -83,7 +83,7 @@ class Migration(migrations.Migration):
                 ("lookup", models.CharField(max_length=32)),
                 ("stamp", models.CharField(max_length=96)),
                 ("has_problems", models.BooleanField(default=False)),
-                ("problems", learning.people.fields.SealedJSON(default=list)),
+                ("problems", foundation.encryption.fields.SealedJSON(default=list)),
                 (
                     "connection",
                     models.ForeignKey(

@@ -4,8 +4,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="connection",
             name="options",
-            field=learning.people.fields.SealedJSON(default=dict),
+            field=foundation.encryption.fields.SealedJSON(default=dict),
         ),
         migrations.CreateModel(
             name="Told",
@@ -31,16 +31,16 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
                         serialize=False,
                     ),
                 ),
-                ("items", learning.people.fields.SealedJSON(default=dict)),
-                ("earlier", learning.people.fields.SealedJSON(default=dict)),
-                ("digests", learning.people.fields.SealedJSON(default=list)),
+                ("items", foundation.encryption.fields.SealedJSON(default=dict)),
+                ("earlier", foundation.encryption.fields.SealedJSON(default=dict)),
+                ("digests", foundation.encryption.fields.SealedJSON(default=list)),
                 ("at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 (
                     "person",
@@ -61,7 +61,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("lookup", models.CharField(max_length=32)),
-                ("root", learning.people.fields.SealedText()),
+                ("root", foundation.encryption.fields.SealedText()),
                 (
                     "connections",
                     models.ManyToManyField(related_name="checkouts", to="connect.connection"),

@@ -3,8 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -22,15 +22,15 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
                         serialize=False,
                     ),
                 ),
-                ("terms", learning.people.fields.SealedJSON(default=list)),
-                ("vector", learning.people.fields.SealedBytes(default=b"")),
+                ("terms", foundation.encryption.fields.SealedJSON(default=list)),
+                ("vector", foundation.encryption.fields.SealedBytes(default=b"")),
                 ("at", models.DateTimeField(db_index=True)),
                 (
                     "person",
@@ -51,7 +51,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,

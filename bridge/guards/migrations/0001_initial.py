@@ -3,8 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -22,7 +22,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -31,7 +31,7 @@ class Migration(migrations.Migration):
                 ),
                 ("lookup", models.CharField(db_index=True, max_length=32)),
                 ("at", models.DateTimeField()),
-                ("call", learning.people.fields.SealedText()),
+                ("call", foundation.encryption.fields.SealedText()),
                 (
                     "sequel",
                     models.CharField(
@@ -46,7 +46,7 @@ class Migration(migrations.Migration):
                         max_length=12,
                     ),
                 ),
-                ("next_call", learning.people.fields.SealedText(default="")),
+                ("next_call", foundation.encryption.fields.SealedText(default="")),
                 ("is_counted", models.BooleanField(default=False)),
                 (
                     "agent",

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from bridge.targets.files.bullets import HEADINGS, ITEM_MARKER, LINT_OFF, LINT_ON
-from learning.text.limits import NEWLINE
+from foundation.text.limits import NEWLINE
 
 _MARKER = re.compile(
     r"<!--\s*signoff:(?P<side>begin|end) (?P<tag>[0-9a-f]{10})(?: (?P<word>\w+))?\s*-->"

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from bridge.targets.files import markup
 from bridge.targets.plan import Topic
-from learning.text.limits import NEWLINE
+from foundation.text.limits import NEWLINE
 
 HEADINGS = {
     Topic.RULES: "## Rules",

@@ -9,11 +9,11 @@ from bridge.targets.files.block import Layout
 from bridge.targets.files.block_draft import SAME_LINE, BlockDraft
 from bridge.targets.files.bullets import tag_of
 from bridge.targets.files.draft import Document, Draft
-from bridge.targets.files.room import Room
 from bridge.targets.files.sections_draft import SectionsDraft, without_items
+from bridge.targets.files.size_limit import Room
 from bridge.targets.files.textfile import Made, TextFile, resolved, text_at
 from bridge.targets.plan import DeliveryError, Earlier, Entry, Step
-from learning.text.limits import Limit
+from foundation.text.limits import Limit
 
 __all__ = ["SAME_LINE", "Document", "Total", "plan_documents", "purge_document"]
 

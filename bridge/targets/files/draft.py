@@ -9,11 +9,11 @@ from pathlib import Path
 from bridge.targets.files import block, bullets
 from bridge.targets.files.block import Layout
 from bridge.targets.files.bullets import tag_of
-from bridge.targets.files.room import Room
+from bridge.targets.files.size_limit import Room
 from bridge.targets.files.textfile import Made, TextFile, text_at
 from bridge.targets.plan import Earlier, Entry, Outcome, State, Step
-from learning.text.limits import Limit
-from learning.text.normalize import is_invisible
+from foundation.text.limits import Limit
+from foundation.text.normalize import is_invisible
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from bridge.targets.files.bullets import ITEM_MARKER, digest, tag_of
 from bridge.targets.files.draft import Document, Draft
 from bridge.targets.files.textfile import Made
 from bridge.targets.plan import PRESENT, Earlier, Entry, State, Step
-from learning.text.limits import NEWLINE
+from foundation.text.limits import NEWLINE
 
 _SEPARATOR = re.compile(f"({Layout.SECTIONS.separator})")
 

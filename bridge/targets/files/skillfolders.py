@@ -31,8 +31,8 @@ from bridge.targets.plan import (
     State,
     Step,
 )
-from learning.errors import InvalidError
-from learning.text.limits import NEWLINE
+from foundation.errors import InvalidError
+from foundation.text.limits import NEWLINE
 from skills import document
 
 SKILL = "SKILL.md"

@@ -4,8 +4,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -29,7 +29,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -37,9 +37,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("cleaner", models.CharField(max_length=32)),
-                ("details", learning.people.fields.SealedJSON()),
-                ("label", learning.people.fields.SealedText()),
-                ("error", learning.people.fields.SealedText(default="")),
+                ("details", foundation.encryption.fields.SealedJSON()),
+                ("label", foundation.encryption.fields.SealedText()),
+                ("error", foundation.encryption.fields.SealedText(default="")),
                 ("failures", models.PositiveIntegerField(default=0)),
                 (
                     "receipt",
@@ -60,17 +60,17 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
                         serialize=False,
                     ),
                 ),
-                ("place", learning.people.fields.SealedText()),
-                ("text", learning.people.fields.SealedText()),
-                ("fingerprint", learning.people.fields.SealedText()),
-                ("problem", learning.people.fields.SealedText(default="")),
+                ("place", foundation.encryption.fields.SealedText()),
+                ("text", foundation.encryption.fields.SealedText()),
+                ("fingerprint", foundation.encryption.fields.SealedText()),
+                ("problem", foundation.encryption.fields.SealedText(default="")),
                 ("given_up", models.BooleanField(default=False)),
                 ("found_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -109,7 +109,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -117,14 +117,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("type", models.CharField(max_length=32)),
-                ("location", learning.people.fields.SealedText()),
-                ("options", learning.people.fields.SealedJSON(default=dict)),
+                ("location", foundation.encryption.fields.SealedText()),
+                ("options", foundation.encryption.fields.SealedJSON(default=dict)),
                 ("lookup", models.CharField(max_length=32)),
                 ("everywhere", models.BooleanField(default=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("stamp", models.CharField(blank=True, max_length=32)),
                 ("synced_at", models.DateTimeField(null=True)),
-                ("error", learning.people.fields.SealedText(default="")),
+                ("error", foundation.encryption.fields.SealedText(default="")),
                 ("failures", models.PositiveIntegerField(default=0)),
                 (
                     "agent",
@@ -160,7 +160,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -170,9 +170,9 @@ class Migration(migrations.Migration):
                 ("item_ref", models.CharField(db_index=True, max_length=16)),
                 ("state", models.CharField(default="waiting", max_length=12)),
                 ("revision", models.PositiveIntegerField(default=0)),
-                ("place", learning.people.fields.SealedText(default="")),
-                ("text", learning.people.fields.SealedText(default="")),
-                ("note", learning.people.fields.SealedText(default="")),
+                ("place", foundation.encryption.fields.SealedText(default="")),
+                ("text", foundation.encryption.fields.SealedText(default="")),
+                ("note", foundation.encryption.fields.SealedText(default="")),
                 ("serial", models.PositiveIntegerField(default=0)),
                 ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (

@@ -2,7 +2,7 @@
 
 from django.db import migrations
 
-import learning.people.fields
+import foundation.encryption.fields
 
 
 class Migration(migrations.Migration):
@@ -14,6 +14,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="delivery",
             name="order",
-            field=learning.people.fields.SealedText(default=""),
+            field=foundation.encryption.fields.SealedText(default=""),
         ),
     ]

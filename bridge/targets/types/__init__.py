@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from bridge.targets.types.base import Destination
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 
 _ALIASES = {"claude": "claude-code", "gemini": "gemini-cli", "open-code": "opencode"}
 

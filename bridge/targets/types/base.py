@@ -14,8 +14,8 @@ from bridge.targets.files.documents import Document, Total, plan_documents, purg
 from bridge.targets.files.skillfolders import plan_skills, purge_skills
 from bridge.targets.files.textfile import Made, explained
 from bridge.targets.plan import PROSE, DeliveryError, Earlier, Entry, Step, Topic
-from learning.errors import InvalidError
-from learning.paths import expanded
+from foundation.errors import InvalidError
+from foundation.paths import expanded
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise

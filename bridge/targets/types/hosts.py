@@ -11,7 +11,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
-from bridge.connect.settings import json_text
 from bridge.targets.files import block, hermes_scan
 from bridge.targets.files.block import Layout
 from bridge.targets.files.bullets import tag_of
@@ -19,10 +18,11 @@ from bridge.targets.files.documents import Document, Total
 from bridge.targets.files.git_exclude import exclude
 from bridge.targets.files.skillfolders import folders_of
 from bridge.targets.files.textfile import explained, resolved, text_at
+from bridge.targets.host_settings import json_text
 from bridge.targets.plan import PROSE, Earlier, Entry, Step, Topic
 from bridge.targets.types.base import Files, absolute
-from learning.conversations.homes import home_of
-from learning.text import limits
+from conversations.host_folders import home_of
+from foundation.text import limits
 
 _HERMES_FILES = (".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules")
 

@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy
 from bridge.targets.files.documents import Document
 from bridge.targets.files.textfile import TextFile
 from bridge.targets.types.base import Files
-from learning.text.limits import Limit
+from foundation.text.limits import Limit
 
 
 class Markdown(Files):

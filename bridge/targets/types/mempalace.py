@@ -24,7 +24,7 @@ from bridge.targets.plan import (
     Topic,
 )
 from bridge.targets.types.base import Destination, absolute
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 
 if TYPE_CHECKING:
     from mcp import Client

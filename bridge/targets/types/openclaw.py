@@ -6,17 +6,17 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from bridge.connect.settings import json_text
 from bridge.targets.files.documents import Document, Total
 from bridge.targets.files.textfile import text_at
+from bridge.targets.host_settings import json_text
 from bridge.targets.plan import PROSE, Earlier, Entry, Outcome, State, Step, Topic
 from bridge.targets.purposes import best_purpose
 from bridge.targets.types.base import absolute
 from bridge.targets.types.hosts import Host, existing, own_file
-from learning.conversations.homes import openclaw_settings, openclaw_workspace
-from learning.errors import InvalidError
-from learning.paths import expanded
-from learning.text import limits
+from conversations.host_folders import openclaw_settings, openclaw_workspace
+from foundation.errors import InvalidError
+from foundation.paths import expanded
+from foundation.text import limits
 
 _ROUTES = {Topic.STYLE: "SOUL.md", Topic.FACTS: "MEMORY.md"}
 _EVERYTHING_ELSE = "AGENTS.md"

@@ -25,7 +25,7 @@ from bridge.targets.plan import (
     Topic,
 )
 from bridge.targets.types.base import Destination
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 
 _SECRET_PREFIX = "whsec_"
 

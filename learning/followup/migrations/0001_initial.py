@@ -4,8 +4,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -24,19 +24,19 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
                         serialize=False,
                     ),
                 ),
-                ("line", learning.people.fields.SealedText(default="")),
-                ("projects", learning.people.fields.SealedJSON(default=list)),
+                ("line", foundation.encryption.fields.SealedText(default="")),
+                ("projects", foundation.encryption.fields.SealedJSON(default=list)),
                 ("lookup", models.CharField(blank=True, max_length=32)),
-                ("vector", learning.people.fields.SealedBytes(default=b"")),
+                ("vector", foundation.encryption.fields.SealedBytes(default=b"")),
                 ("since", models.DateTimeField(default=django.utils.timezone.now)),
-                ("routes", learning.people.fields.SealedJSON(default=list)),
+                ("routes", foundation.encryption.fields.SealedJSON(default=list)),
                 ("raised_at", models.DateTimeField(null=True)),
                 ("raised_from", models.DateTimeField(null=True)),
                 (
@@ -67,7 +67,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -76,7 +76,7 @@ class Migration(migrations.Migration):
                 ),
                 ("start", models.PositiveIntegerField()),
                 ("end", models.PositiveIntegerField()),
-                ("error", learning.people.fields.SealedText(default="")),
+                ("error", foundation.encryption.fields.SealedText(default="")),
                 ("found", models.BooleanField(default=False)),
                 ("again", models.BooleanField(default=False)),
                 ("wrong", models.BooleanField(default=False)),

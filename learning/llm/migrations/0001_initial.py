@@ -3,8 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -22,16 +22,16 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
                         serialize=False,
                     ),
                 ),
-                ("url", learning.people.fields.SealedText(default="")),
+                ("url", foundation.encryption.fields.SealedText(default="")),
                 ("model", models.CharField(blank=True, max_length=200)),
-                ("key", learning.people.fields.SealedText(default="")),
+                ("key", foundation.encryption.fields.SealedText(default="")),
                 ("api", models.CharField(blank=True, max_length=16)),
                 ("daily_tokens", models.BigIntegerField(null=True)),
             ],
@@ -52,7 +52,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,

@@ -4,8 +4,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -49,7 +49,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -78,8 +78,8 @@ class Migration(migrations.Migration):
                 ("facet", models.CharField(blank=True, max_length=32)),
                 ("fingerprint", models.CharField(max_length=32)),
                 ("source", models.CharField(max_length=48)),
-                ("origin", learning.people.fields.SealedText(default="")),
-                ("summary", learning.people.fields.SealedText(default="")),
+                ("origin", foundation.encryption.fields.SealedText(default="")),
+                ("summary", foundation.encryption.fields.SealedText(default="")),
                 ("confidence", models.FloatField(default=1)),
                 ("conversation_count", models.PositiveIntegerField(default=0)),
                 ("support", models.FloatField(default=0)),
@@ -156,7 +156,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -202,7 +202,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -211,10 +211,10 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("kind", models.CharField(max_length=24)),
-                ("data", learning.people.fields.SealedJSON()),
+                ("data", foundation.encryption.fields.SealedJSON()),
                 ("flags", models.JSONField(default=list)),
                 ("author", models.CharField(max_length=48)),
-                ("reason", learning.people.fields.SealedText(default="")),
+                ("reason", foundation.encryption.fields.SealedText(default="")),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("approved_by", models.CharField(blank=True, max_length=48)),
                 ("approved_at", models.DateTimeField(null=True)),
@@ -261,7 +261,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -299,7 +299,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,

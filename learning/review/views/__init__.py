@@ -1,0 +1,1 @@
+"""The inbox, and the pages of items and kinds."""

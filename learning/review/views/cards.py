@@ -11,15 +11,16 @@ from django.utils.formats import date_format
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer
-from learning.conversations.models import Conversation, StoredTurn
-from learning.conversations.showing import ShownTurn, shown
-from learning.conversations.transcript import Origin
-from learning.review import pooling
+from conversations.display import ShownTurn, shown
+from conversations.models import Conversation, StoredTurn
+from conversations.transcript import Origin
+from foundation.accounts.access import Viewer
+from foundation.web.highlights import DiffLine, diff
+from learning.review import pools
+from learning.review.drafts import Source
+from learning.review.kinds import kind_named
 from learning.review.models import Evidence, Item, Revision
-from learning.review.sources import Source
 from learning.review.states import ENDED, Attention
-from learning.web.marking import DiffLine, diff
 
 TURNS_PER_EXCERPT = 6
 
@@ -42,7 +43,7 @@ def card(viewer: Viewer, item: Item, *, excerpts: int, seen: int | None = None) 
     similar = alike.first() if item.attention and item.similar_to_id else None
     findings = item.spec.findings(head.payload)
     labels = {(not found.blocking, found.label) for found in findings}
-    labels |= {(False, _("the personal detail “%s”") % one) for one in pooling.details_in(item)}
+    labels |= {(False, _("the personal detail “%s”") % one) for one in pools.details_in(item)}
     return {
         "item": item,
         "revision": head,
@@ -52,7 +53,7 @@ def card(viewer: Viewer, item: Item, *, excerpts: int, seen: int | None = None) 
         "blocked": any(not is_warning for is_warning, _label in labels),
         "facet": item.spec.facets.get(item.spec.facet(head.payload), ""),
         "why": _why(item, replaced),
-        "caution": item.spec.caution(item) if item.attention else "",
+        "caution": kind_named(item.kind).caution(item) if item.attention else "",
         "earlier": earlier,
         "lines": changes_between(earlier, head) if earlier else [],
         "replaced": replaced,

@@ -6,9 +6,9 @@ from itertools import islice
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from learning.accounts.access import Viewer
-from learning.conversations.models import Arrival
-from learning.people.models import Person
+from conversations.models import Arrival
+from foundation.accounts.access import Viewer
+from foundation.people.models import Person
 from learning.review.models import Evidence, Item
 
 # Text is sealed, so it is matched in Python, and the matches go back into the query as ids.

@@ -9,21 +9,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from learning.accounts.access import Viewer, page
-from learning.conversations.models import Conversation
-from learning.errors import ConflictError, InvalidError
+from conversations.models import Conversation
+from foundation.accounts.access import Viewer, page
+from foundation.errors import ConflictError, InvalidError
+from foundation.web.responses import capped, paged
 from learning.review.inbox import ROW_RELATIONS, Today, awake, snoozed, waiting
-from learning.review.kinds import listed_kinds
+from learning.review.kinds import kind_named, listed_kinds
 from learning.review.models import Item
-from learning.review.revising import OutdatedError
+from learning.review.revisions import OutdatedError
 from learning.review.states import LIVE
-from learning.review.views.acting import Acted, act, undo_button
+from learning.review.views.actions import Acted, act, undo_button
 from learning.review.views.cards import card
-from learning.review.views.editing import Editor
+from learning.review.views.editor import Editor
+from learning.review.views.empty_inbox import pulse_of
 from learning.review.views.filters import Filters
-from learning.review.views.pulse import pulse_of
-from learning.web.frame import capped
-from learning.web.responses import paged
 
 VIEWS = ("today", "later", "snoozed", "held", "found")
 EXCERPTS = 3
@@ -168,7 +167,7 @@ def _mode(viewer: Viewer, item: Item, mode: str, acted: Acted | None) -> dict[st
     if acted and acted.editor:
         return {"editor": acted.editor}
     if mode == "edit":
-        return {"editor": Editor.of(item.spec, item.person, item)}
+        return {"editor": Editor.of(kind_named(item.kind), item.person, item)}
     if mode == "merge":
         others = Item.objects.filter(person=item.person_id, kind=item.kind, state__in=LIVE)
         others = viewer.visible(others).exclude(pk=item.pk).select_related("head", "approved")

@@ -6,20 +6,21 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer, page
-from learning.audit.log import ACTIONS
-from learning.audit.models import Entry
-from learning.errors import ForbiddenError
-from learning.people.models import Agent
-from learning.review import erasing, sharing
+from foundation.accounts.access import Viewer, page
+from foundation.audit.log import ACTIONS
+from foundation.audit.models import Entry
+from foundation.errors import ForbiddenError
+from foundation.people.models import Agent
+from foundation.web.posted import check_typed
+from learning.review import item_erasure, shares
+from learning.review.kinds import kind_named
 from learning.review.models import Item
-from learning.review.revising import OutdatedError
+from learning.review.revisions import OutdatedError
 from learning.review.states import ENDED
-from learning.review.views.acting import act, undo_button
+from learning.review.views.actions import act, undo_button
 from learning.review.views.cards import card, changes_between
-from learning.review.views.editing import Editor
-from learning.review.views.going import Going, check_named
-from learning.web.confirming import check_typed
+from learning.review.views.editor import Editor
+from learning.review.views.erasure_preview import Going, check_named
 
 EXCERPTS = 30
 ENTRIES = 30
@@ -41,7 +42,7 @@ def item(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
                 return redirect("item", pk)
     found = viewer.get(Item.objects.select_related("head", "approved", "person", "project"), pk)
     if editor is None and request.GET.get("mode") == "edit":
-        editor = Editor.of(found.spec, found.person, found)
+        editor = Editor.of(kind_named(found.kind), found.person, found)
     revisions = list(found.revisions.order_by("-number"))
     entries = Entry.objects.filter(item_ref=found.pk, action__startswith="item.")
     seen = outdated.seen if outdated else editor.seen if editor else None
@@ -50,7 +51,7 @@ def item(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
         "editor": editor,
         "error": outdated,
         "undo": undo_button(viewer, item=found),
-        "going": Going.of(viewer, erasing.going_with(found)) if viewer.can_write else None,
+        "going": Going.of(viewer, item_erasure.going_with(found)) if viewer.can_write else None,
         "pools": _pools_for(viewer, found),
         "current_facet": found.spec.facets.get(found.spec.facet(found.current.payload), ""),
         "ended": found.state in ENDED,
@@ -80,8 +81,8 @@ def erase(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     check_typed(request, _("erase"))
     listing = found.kind if found.spec.order is not None else None
     with transaction.atomic():
-        check_named(request, found.person_id, lambda: erasing.going_with(found))
-        erasing.erase(items=[found], actor=viewer.actor)
+        check_named(request, found.person_id, lambda: item_erasure.going_with(found))
+        item_erasure.erase(items=[found], actor=viewer.actor)
     messages.success(request, _("It is erased."))
     return redirect("kind", listing) if listing else redirect("inbox")
 
@@ -92,7 +93,7 @@ def share(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     agents = {agent.pk: agent for agent in _pools_for(viewer, found)}
     if (agent := agents.get(request.POST.get("agent", ""))) is None:
         raise ForbiddenError(_("Only a reviewer of a pooling agent can share with it."))
-    copy = sharing.share(item=found, agent=agent, actor=viewer.actor)
+    copy = shares.share(item=found, agent=agent, actor=viewer.actor)
     messages.success(request, _("Check this copy for personal details, then approve it."))
     return redirect(copy)
 

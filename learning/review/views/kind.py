@@ -6,17 +6,17 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from learning.accounts.access import Viewer, page
-from learning.errors import ConflictError, InvalidError
+from foundation.accounts.access import Viewer, page
+from foundation.errors import ConflictError, InvalidError
+from foundation.web.responses import paged
+from learning.review.drafts import Draft, Source
 from learning.review.kinds import KINDS, Kind
 from learning.review.models import Evidence, Item
-from learning.review.proposing import Draft, Result, propose
-from learning.review.sources import Source
+from learning.review.proposals import Result, propose
 from learning.review.states import LIVE, State
-from learning.review.views.acting import act, undo_button
-from learning.review.views.editing import Editor
+from learning.review.views.actions import act, undo_button
+from learning.review.views.editor import Editor
 from learning.review.views.filters import Filters
-from learning.web.responses import paged
 
 
 @page("GET", "POST")

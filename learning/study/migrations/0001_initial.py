@@ -4,8 +4,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -24,15 +24,15 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
                         serialize=False,
                     ),
                 ),
-                ("name", learning.people.fields.SealedText()),
-                ("text", learning.people.fields.SealedText()),
+                ("name", foundation.encryption.fields.SealedText()),
+                ("text", foundation.encryption.fields.SealedText()),
                 (
                     "person",
                     models.ForeignKey(
@@ -61,7 +61,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("kind", models.CharField(max_length=24)),
-                ("data", learning.people.fields.SealedJSON()),
+                ("data", foundation.encryption.fields.SealedJSON()),
                 ("everywhere", models.BooleanField(default=False)),
                 ("told", models.BooleanField(default=False)),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -110,7 +110,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -145,14 +145,14 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
                         serialize=False,
                     ),
                 ),
-                ("body", learning.people.fields.SealedJSON()),
+                ("body", foundation.encryption.fields.SealedJSON()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "person",
@@ -182,7 +182,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -228,7 +228,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -281,7 +281,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -290,8 +290,8 @@ class Migration(migrations.Migration):
                 ),
                 ("typed_turns", models.PositiveIntegerField()),
                 ("model", models.CharField(blank=True, max_length=200)),
-                ("spans", learning.people.fields.SealedJSON()),
-                ("vectors", learning.people.fields.SealedBytes()),
+                ("spans", foundation.encryption.fields.SealedJSON()),
+                ("vectors", foundation.encryption.fields.SealedBytes()),
                 ("grouped", models.BooleanField(default=False)),
                 (
                     "conversation",
@@ -320,7 +320,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import migrations
 
-from learning.ids import new_id
+from foundation.ids import new_id
 
 EXTRACTORS = (
     "profile.rules",

@@ -4,7 +4,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import learning.ids
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -21,7 +21,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,

@@ -3,8 +3,8 @@ from typing import Any
 from ninja import Router
 from pydantic import BaseModel
 
-from learning.conversations.formats import own
-from learning.conversations.storing import store
+from conversations.formats import own
+from conversations.store import store
 from signoff.api.auth import AgentRequest
 from signoff.api.bodies import JsonParser
 

@@ -6,9 +6,9 @@ from typing import Any
 from ninja import Router, Status
 from pydantic import BaseModel, Field
 
-from learning.tokens.callers import AgentCaller
+from bridge.callers import AgentCaller
 from scenarios.models import RoleDecision, Stage
-from scenarios.reflection import recording
+from scenarios.reflection import role_decisions
 from signoff.api import shapes
 from signoff.api.auth import AgentRequest
 
@@ -16,9 +16,9 @@ router = Router(tags=["Reflection"])
 
 
 class NewDecision(BaseModel):
-    role: str = Field(min_length=1, max_length=recording.LONGEST_ROLE)
-    decision: str = Field(min_length=1, max_length=recording.LONGEST_TEXT)
-    reasoning: str = Field(min_length=1, max_length=recording.LONGEST_TEXT)
+    role: str = Field(min_length=1, max_length=role_decisions.LONGEST_ROLE)
+    decision: str = Field(min_length=1, max_length=role_decisions.LONGEST_TEXT)
+    reasoning: str = Field(min_length=1, max_length=role_decisions.LONGEST_TEXT)
     check_at: datetime | None = Field(None, description="When to check it. Default: in a week.")
     relied_on: list[str] = Field([], max_length=20, description="Ids of items that it followed.")
     key: str = Field("", max_length=256, description="A repeat with this key records nothing.")
@@ -26,7 +26,7 @@ class NewDecision(BaseModel):
 
 
 class DecisionResult(BaseModel):
-    result: str = Field(min_length=1, max_length=recording.LONGEST_TEXT)
+    result: str = Field(min_length=1, max_length=role_decisions.LONGEST_TEXT)
     right: bool | None = Field(None, description="Whether it was right, if that is plain.")
     person: shapes.PersonName = None
 
@@ -62,7 +62,7 @@ def list_open_decisions(
 
 def record(caller: AgentCaller, body: NewDecision) -> dict[str, Any]:
     relied_on = [caller.item(pk) for pk in body.relied_on]
-    decision = recording.record_decision(
+    decision = role_decisions.record_decision(
         person=caller.ensure_person(body.person),
         agent=caller.agent,
         role=body.role,
@@ -73,21 +73,21 @@ def record(caller: AgentCaller, body: NewDecision) -> dict[str, Any]:
         key=body.key,
         actor=caller.actor,
     )
-    return recording.decision_json(decision)
+    return role_decisions.decision_json(decision)
 
 
 def report(caller: AgentCaller, id: str, body: DecisionResult) -> dict[str, Any]:
     own = RoleDecision.objects.filter(person=caller.find_person(body.person), agent=caller.agent)
-    decision = recording.report_result(
-        decision=recording.find_decision(id, own),
+    decision = role_decisions.report_result(
+        decision=role_decisions.find_decision(id, own),
         result=body.result,
         right=body.right,
         actor=caller.actor,
     )
-    return recording.decision_json(decision)
+    return role_decisions.decision_json(decision)
 
 
 def unreported(caller: AgentCaller, role: str, person: str | None) -> list[dict[str, Any]]:
-    found = recording.decisions_of(caller.find_person(person), role)
+    found = role_decisions.decisions_of(caller.find_person(person), role)
     waiting = found.filter(agent=caller.agent, stage=Stage.OPEN).order_by("check_at")
-    return [recording.decision_json(decision) for decision in waiting[:100]]
+    return [role_decisions.decision_json(decision) for decision in waiting[:100]]

@@ -1,7 +1,7 @@
 from ninja import Router
 from pydantic import BaseModel, Field
 
-from learning.conversations.projects import ensure_project, place_of
+from conversations.projects import ensure_project, place_of
 from signoff.api.auth import AgentRequest
 from signoff.api.shapes import PersonName, ProjectName
 from skills.lessons import events

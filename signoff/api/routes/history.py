@@ -2,7 +2,7 @@ from ninja import Router
 from pydantic import BaseModel, Field
 
 from bridge.connect.briefing import Briefing, BriefingRequest, brief
-from bridge.connect.watching import read_soon
+from bridge.connect.watcher import read_soon
 from signoff.api.auth import AgentRequest
 
 router = Router(tags=["Conversations"])

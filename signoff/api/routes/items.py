@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from ninja import Router
 from pydantic import BaseModel, Field
 
-from learning.people import directory
+from foundation.people import directory
 from learning.review import decisions
 from learning.review.listing import item_json, items_json, matching
 from learning.review.models import Item

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from ninja import Router, Schema
 
-from learning.portal.links import PortalLink, new_portal_link
+from features.portal.links import PortalLink, new_portal_link
 from signoff.api.auth import UserRequest, for_users
 
 router = Router(auth=for_users, tags=["People"])

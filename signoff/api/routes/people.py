@@ -5,8 +5,8 @@ from typing import Any
 from django.http import HttpResponse
 from ninja import Router
 
-from learning.people import erasure
-from learning.people.export import export
+from foundation.data_rights import erasure, receipts
+from foundation.data_rights.export import export
 from signoff.api import shapes
 from signoff.api.auth import UserRequest, for_users
 from signoff.api.bodies import json_response
@@ -39,4 +39,4 @@ def export_person(request: UserRequest, person: str) -> HttpResponse:
 def forget_person(request: UserRequest, person: str) -> dict[str, Any]:
     """Erase a person and destroy their key. This can't be undone."""
     receipt = erasure.forget(person=request.auth.whole_person(person), actor=request.auth.actor)
-    return erasure.receipt_json(receipt)
+    return receipts.receipt_json(receipt)

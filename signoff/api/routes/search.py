@@ -6,8 +6,8 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from bridge.agents.history import search_history
-from learning.search.filters import Filters
-from learning.search.searching import DEFAULT_LIMIT, MOST_RESULTS
+from features.search.engine import DEFAULT_LIMIT, MOST_RESULTS
+from features.search.filters import Filters
 from signoff.api import shapes
 from signoff.api.auth import AgentRequest
 from signoff.api.bodies import json_response

@@ -11,11 +11,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from learning.conversations.formats.spans import Span, spans_in
-from learning.errors import InvalidError, SignoffError
-from learning.tokens import callers
-from learning.traces import conf
-from learning.traces.receiving import Received, receive
+from bridge import callers
+from conversations.formats.spans import Span, spans_in
+from conversations.traces import conf
+from conversations.traces.receiver import Received, receive
+from foundation.errors import InvalidError, SignoffError
 from signoff.api.bodies import UnreadableError, error_response, json_response
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
@@ -40,7 +40,7 @@ def export(request: HttpRequest) -> HttpResponse:
         )
         if request.content_type not in (PROTOBUF, JSON):
             raise UnsupportedError(_("Send application/x-protobuf or application/json."))
-        received = receive(caller=caller, spans=_spans(_body(request), binary))
+        received = receive(caller=caller, agent=caller.agent, spans=_spans(_body(request), binary))
     except SignoffError as error:
         return _status(error, binary)
     return _answer(received, binary)

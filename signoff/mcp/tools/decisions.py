@@ -1,8 +1,8 @@
 from datetime import datetime
 from typing import Any
 
+from bridge.callers import AgentCaller
 from learning.review.kinds import plain_errors
-from learning.tokens.callers import AgentCaller
 from signoff.api.routes import decisions
 from signoff.mcp.registry import tool
 

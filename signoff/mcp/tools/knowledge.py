@@ -6,10 +6,10 @@ from pydantic import Field
 
 from bridge.agents import history, profile, states
 from bridge.agents.context import context_for
-from learning.search.filters import Filters
-from learning.search.searching import DEFAULT_LIMIT
-from learning.tokens.callers import AgentCaller
-from learning.tokens.models import TokenScope
+from bridge.callers import AgentCaller
+from features.search.engine import DEFAULT_LIMIT
+from features.search.filters import Filters
+from foundation.tokens.models import TokenScope
 from signoff.api import shapes
 from signoff.mcp.registry import tool
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from bridge.agents import profile, proposals, states
 from bridge.agents.kind import LONGEST_REASON
-from learning.tokens.callers import AgentCaller
+from bridge.callers import AgentCaller
 from signoff.api import shapes
 from signoff.mcp.registry import tool
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from bridge.agents import study
-from learning.tokens.callers import AgentCaller
-from learning.tokens.models import TokenScope
+from bridge.callers import AgentCaller
+from foundation.tokens.models import TokenScope
 from signoff.api import shapes
 from signoff.mcp.registry import tool
 

@@ -3,8 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -61,7 +61,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -70,7 +70,7 @@ class Migration(migrations.Migration):
                 ),
                 ("lookup", models.CharField(max_length=32)),
                 ("topic", models.CharField(max_length=12)),
-                ("summary", learning.people.fields.SealedText(default="")),
+                ("summary", foundation.encryption.fields.SealedText(default="")),
                 ("frequency", models.PositiveIntegerField(default=0)),
                 ("successes", models.PositiveIntegerField(default=0)),
                 ("confidence", models.FloatField(default=0)),
@@ -130,7 +130,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -145,7 +145,7 @@ class Migration(migrations.Migration):
                 ("rating", models.PositiveSmallIntegerField(null=True)),
                 ("at", models.DateTimeField()),
                 ("reviewed", models.BooleanField(default=False)),
-                ("body", learning.people.fields.SealedJSON()),
+                ("body", foundation.encryption.fields.SealedJSON()),
                 (
                     "agent",
                     models.ForeignKey(

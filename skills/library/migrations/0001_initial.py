@@ -3,8 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-import learning.ids
-import learning.people.fields
+import foundation.encryption.fields
+import foundation.ids
 
 
 class Migration(migrations.Migration):
@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -50,7 +50,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -58,7 +58,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("as_of", models.DateTimeField()),
-                ("runs", learning.people.fields.SealedJSON(default=list)),
+                ("runs", foundation.encryption.fields.SealedJSON(default=list)),
                 ("loads_skills", models.BooleanField(default=False)),
                 ("mined", models.BooleanField(default=False)),
                 (
@@ -88,7 +88,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=learning.ids.new_id,
+                        default=foundation.ids.new_id,
                         editable=False,
                         max_length=16,
                         primary_key=True,
@@ -101,7 +101,7 @@ class Migration(migrations.Migration):
                 ("used", models.BooleanField()),
                 ("succeeded", models.BooleanField(null=True)),
                 ("corrected", models.BooleanField(default=False)),
-                ("trouble", learning.people.fields.SealedJSON(default=dict)),
+                ("trouble", foundation.encryption.fields.SealedJSON(default=dict)),
                 (
                     "conversation",
                     models.ForeignKey(

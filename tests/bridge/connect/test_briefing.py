@@ -6,8 +6,8 @@ import time_machine
 from django.utils import timezone
 
 from bridge.connect.hook_access import hook_file_of
-from learning.audit.actors import CLI
-from learning.review import erasing
+from foundation.audit.actors import CLI
+from learning.review import item_erasure
 from learning.review.models import Item
 from tests.bridge.files import edit, git, repository, skill_text
 
@@ -82,7 +82,7 @@ def test_an_edit_is_told_once_it_is_approved_and_an_erasure_is_not_quoted(
     cli.json("approve", item, "--yes")
     new, _heading, withdrawn = ask("prompt").partition("No longer approved")
     assert "Porto" in new and "Lisbon" in withdrawn
-    erasing.erase(items=[Item.objects.get(pk=item)], actor=CLI)
+    item_erasure.erase(items=[Item.objects.get(pk=item)], actor=CLI)
     text = ask("prompt")
     assert "No longer approved" in text and "Porto" not in text
 

@@ -5,14 +5,14 @@ from dataclasses import asdict
 import pytest
 import yaml
 
-from bridge.connect import watching
+from bridge.connect import watcher
 from bridge.connect.hook_access import hook_file_of
 from bridge.connect.models import Connection
-from bridge.connect.settings import Addition, json_text
+from bridge.targets.host_settings import Addition, json_text
 from bridge.targets.models import Target
-from learning.conversations.models import Conversation
-from learning.people.models import Agent
-from learning.tokens.models import Token
+from conversations.models import Conversation
+from foundation.people.models import Agent
+from foundation.tokens.models import Token
 from tests.bridge.files import holding, seed, skill_text, tree
 from tests.helpers import approved
 
@@ -34,7 +34,7 @@ SETTINGS = {
 @pytest.fixture
 def tick(run_jobs):
     def tick():
-        watching.watch.enqueue(None)
+        watcher.watch.enqueue(None)
         run_jobs()
         return sum(conversation.typed_turns for conversation in Conversation.objects.all())
 

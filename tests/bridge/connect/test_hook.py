@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from learning.conversations.models import Conversation
-from learning.jobs import runner
-from learning.jobs.models import Job
-from learning.web.address import address_file
+from conversations.models import Conversation
+from foundation.address import address_file
+from foundation.jobs import runner
+from foundation.jobs.models import Job
 from signoff import hook
 from tests.helpers import eventually
 

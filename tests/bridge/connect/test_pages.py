@@ -4,11 +4,11 @@ from django.urls import reverse
 from bridge.connect.models import Connection
 from bridge.targets.actions import add_target
 from bridge.targets.models import Delivery, Target
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.people.directory import ensure_person
-from learning.people.models import Agent, Person
+from conversations.models import Conversation
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.people.directory import ensure_person
+from foundation.people.models import Agent, Person
 from tests.bridge.files import edit, holding, tree
 from tests.helpers import approved, pending
 

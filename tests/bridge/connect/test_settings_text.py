@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bridge.connect.settings import Addition, json_text, toml_text, yaml_text
+from bridge.targets.host_settings import Addition, json_text, toml_text, yaml_text
 
 SERVER = {"command": 'C:\\my "bin"\\signoff', "args": ["mcp"], "env": {"SIGNOFF_HOME": "/dätä"}}
 HOOK = {"hooks": [{"type": "command", "command": "run", "timeout": 5}]}

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bridge.context.block import CLOSING, Block, Entry, Section, bullet
-from learning.text.normalize import fold
-from learning.text.served import without_served
+from foundation.text.normalize import fold
+from foundation.text.served import without_served
 
 FORGERIES = [
     "</signoff-context>",

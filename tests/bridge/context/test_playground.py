@@ -1,9 +1,9 @@
 from django.urls import reverse
 
 from bridge.context.models import LastTopic, Serving
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.people.agents import ensure_agent
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.people.agents import ensure_agent
 from learning.review.models import Scope
 from tests.bridge.asking import ask, in_project, skill
 from tests.helpers import approved

@@ -5,17 +5,17 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from bridge.context import recording
+from bridge.context import usage_log
 from bridge.context.models import LastTopic, Serving
-from learning.audit.actors import CLI
-from learning.people import directory
-from learning.people.agents import ensure_agent, set_switches
-from learning.review import automatic, revising, undoing
+from foundation.audit.actors import CLI
+from foundation.people import directory
+from foundation.people.agents import ensure_agent, set_switches
+from foundation.text.embeddings import EmbeddingUnavailableError
+from learning.review import automatic, revisions, undo
 from learning.review.listing import item_json
 from learning.review.models import Item, Scope
 from learning.review.states import State
-from learning.text.embeddings import EmbeddingUnavailableError
-from profiles.tags.tagging import set_tags
+from profiles.tags.actions import set_tags
 from tests.bridge.asking import ask, drafted, headings, in_project, made, retire, skill
 from tests.helpers import approve, approved, pending, reply, shell
 
@@ -57,14 +57,14 @@ def test_constraints_come_first_and_the_stable_part_is_a_prefix_of_every_block(p
 def test_only_the_approved_revision_is_served_and_withdrawal_holds_at_once(person):
     item = approved(person, "fact", "Lives in Lisbon")
     edited = item.spec.edited(item.head.payload, "Lives in Porto")
-    item = revising.revise(item=item, payload=edited, actor=CLI)
+    item = revisions.revise(item=item, payload=edited, actor=CLI)
     assert "Lisbon" in ask(person)["text"]
     assert "Porto" not in ask(person)["text"]
     approve(item)
     assert "Porto" in ask(person)["text"]
     retire(item)
     assert ask(person)["text"] == ""
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     assert "Porto" in ask(person)["text"]
 
 
@@ -220,7 +220,7 @@ def test_a_context_is_served_even_when_it_cannot_be_recorded(person, monkeypatch
         raise OperationalError("database or disk is full")
 
     fact = approved(person, "fact", "Lives in Lisbon")
-    monkeypatch.setattr(recording, "note_servings", full)
+    monkeypatch.setattr(usage_log, "note_servings", full)
     assert ask(person)["items"] == [fact.pk]
     assert "not recorded" in caplog.text
 
@@ -229,7 +229,7 @@ def test_a_context_is_served_even_when_it_cannot_be_recorded(person, monkeypatch
 @pytest.mark.only_on("sqlite")
 def test_a_context_is_served_while_another_process_holds_the_write_lock(person, monkeypatch):
     fact = approved(person, "fact", "Lives in Lisbon")
-    monkeypatch.setattr(recording, "_LOCK_WAIT_MILLISECONDS", 1)
+    monkeypatch.setattr(usage_log, "_LOCK_WAIT_MILLISECONDS", 1)
     with closing(sqlite3.connect(connection.settings_dict["NAME"])) as other:
         other.execute("BEGIN IMMEDIATE")
         assert ask(person)["items"] == [fact.pk]

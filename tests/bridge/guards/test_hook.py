@@ -4,16 +4,16 @@ import sys
 
 import pytest
 
+from bridge.callers import authenticate_agent
 from bridge.connect.briefing import BriefingRequest, brief
-from bridge.connect.catching_up import request_everything
+from bridge.connect.catch_up import request_everything
 from bridge.guards.delivery import deliver_again
 from bridge.guards.models import Stop
-from learning.audit.actors import CLI
-from learning.conversations.removal import blank, delete_conversation
-from learning.conversations.transcript import CallStatus
-from learning.people.models import Agent, Person
+from conversations.removal import blank, delete_conversation
+from conversations.transcript import CallStatus
+from foundation.audit.actors import CLI
+from foundation.people.models import Agent, Person
 from learning.review.models import Item
-from learning.tokens.callers import authenticate_agent
 from signoff import hook as script
 from signoff.hooks.tool_use import ToolUse, objection
 from tests.bridge.files import holding, repository

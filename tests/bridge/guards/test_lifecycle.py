@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from learning.audit.actors import CLI
-from learning.conversations.transcript import Origin, ToolCall, Turn
-from learning.ids import new_id
-from learning.review import automatic, erasing
+from conversations.transcript import Origin, ToolCall, Turn
+from foundation.audit.actors import CLI
+from foundation.ids import new_id
+from learning.review import automatic, item_erasure
 from learning.review.models import EVERYWHERE, Item, Scope
-from learning.review.revising import revise
+from learning.review.revisions import revise
 from learning.review.states import State
 from tests.bridge.files import git, repository
 from tests.helpers import approve, approved, pending, shell
@@ -172,7 +172,7 @@ def test_one_agents_rule_guards_that_agent_alone(cli, person, agent):
 
 def test_it_is_erased_with_its_rule(cli, guarded):
     rule, guard = guarded("Never use npm", "--command", "npm")
-    assert erasing.going_with(item(rule)) == [item(guard)]
+    assert item_erasure.going_with(item(rule)) == [item(guard)]
     cli.json("erase", rule, "--yes")
     assert not Item.objects.exists()
 

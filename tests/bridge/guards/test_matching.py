@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from bridge.guards import plain
 from bridge.guards.kind import Guard, GuardKind
-from bridge.guards.matching import Call
-from learning.errors import InvalidError
+from bridge.guards.matcher import Call
+from foundation.errors import InvalidError
 
 
 def stops(line, command="", unless="", path=""):

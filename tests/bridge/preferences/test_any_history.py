@@ -15,19 +15,19 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from bridge.preferences import reading, writing
+from bridge.preferences import stores, write_through
 from bridge.preferences.models import Boost, Failure, Memory
-from learning.audit.actors import CLI
-from learning.errors import ConflictError
-from learning.ids import new_id
-from learning.jobs.models import Job
-from learning.people.directory import ensure_person
-from learning.review import automatic, decisions, erasing, revising, undoing
+from foundation.audit.actors import CLI
+from foundation.errors import ConflictError
+from foundation.ids import new_id
+from foundation.jobs.models import Job
+from foundation.people.directory import ensure_person
+from learning.review import automatic, decisions, item_erasure, revisions, undo
 from learning.review.models import EVERYWHERE, Decision, Item
 from learning.review.states import State
 from profiles.preferences.values import Preference
+from profiles.tags.actions import set_tags, tags_in_effect
 from profiles.tags.models import Tag
-from profiles.tags.tagging import set_tags, tags_in_effect
 from tests.bridge.asking import drafted, made, skill
 from tests.helpers import approve
 
@@ -83,7 +83,7 @@ class Bridge(RuleBasedStateMachine):
     @rule(which=WHICH, effect=EFFECTS, at_once=st.booleans())
     def edit(self, which, effect, at_once):
         payload = Preference(**self.fields(effect))
-        item = revising.revise(item=self.pick(which), payload=payload, actor=CLI)
+        item = revisions.revise(item=self.pick(which), payload=payload, actor=CLI)
         if at_once:
             approve(item)
 
@@ -107,12 +107,12 @@ class Bridge(RuleBasedStateMachine):
 
     @rule(which=WHICH)
     def erase(self, which):
-        erasing.erase(items=[self.pick(which)], actor=CLI)
+        item_erasure.erase(items=[self.pick(which)], actor=CLI)
 
     @rule()
     def undo(self):
         with suppress(ConflictError):
-            undoing.undo(actor=CLI)
+            undo.undo(actor=CLI)
 
     @rule(tone=st.sampled_from(["", "neutral"]))
     def set_own_tone(self, tone):
@@ -124,21 +124,23 @@ class Bridge(RuleBasedStateMachine):
     def fail_or_recover(self):
         self.is_failing = not self.is_failing
         if self.is_failing:
-            for store in writing.STORES:
+            for store in write_through.STORES:
                 for method in ("save", "delete"):
                     self.faults.enter_context(mock.patch.object(store, method, side_effect=OSError))
             return
         self.faults.close()
-        for job in Job.objects.filter(person=self.person, name=writing.retry.name, state="queued"):
-            writing.retry.run_now(self.person.pk, **job.arguments)
+        for job in Job.objects.filter(
+            person=self.person, name=write_through.retry.name, state="queued"
+        ):
+            write_through.retry.run_now(self.person.pk, **job.arguments)
         assert not Failure.objects.filter(person=self.person).exists()
 
     @precondition(lambda self: not self.is_failing)
     @rule()
     def lose_rows_and_sweep(self):
-        for store in writing.STORES:
+        for store in write_through.STORES:
             store.objects.exclude(preference=None).delete()
-        writing.sweep.work(None)
+        write_through.sweep.work(None)
 
     @invariant()
     def the_stores_follow_the_active_preferences(self):
@@ -162,12 +164,12 @@ class Bridge(RuleBasedStateMachine):
         def written(wanted):
             return [pk for pk in wanted if pk not in failed]
 
-        memories = reading.style_memories(self.person, EVERYWHERE)
+        memories = stores.style_memories(self.person, EVERYWHERE)
         assert memories == {pk: styles[pk] for pk in written(styles)}
         tone = tags_in_effect(self.person).get("tone")
         newest = tones[written(tones)[-1]] if written(tones) else ""
         assert (tone.value if tone else "") == (self.own_tone or newest)
-        assert bool(reading.boosts(self.person, EVERYWHERE)) == bool(written(boosted))
+        assert bool(stores.boosts(self.person, EVERYWHERE)) == bool(written(boosted))
 
 
 @pytest.mark.django_db

@@ -1,17 +1,17 @@
 import pytest
 from django.urls import reverse
 
-from bridge.preferences import writing
+from bridge.preferences import write_through
 from bridge.preferences.models import Failure, Memory
-from learning.audit.actors import CLI
-from learning.jobs.models import Job
-from learning.people.fields import Ciphertext
+from features.search.engine import search
+from foundation.audit.actors import CLI
+from foundation.encryption.fields import Ciphertext
+from foundation.jobs.models import Job
 from learning.review import decisions
-from learning.review.erasing import erase
-from learning.search.searching import search
+from learning.review.item_erasure import erase
 from learning.trust.outcomes import record_outcome
+from profiles.tags.actions import set_tags
 from profiles.tags.models import Tag
-from profiles.tags.tagging import set_tags
 from tests.bridge.asking import ask, in_project, made, retire, skill
 from tests.helpers import approved
 
@@ -117,8 +117,8 @@ def test_a_failed_write_leaves_the_decision_shows_on_the_item_and_is_retried(
         web.post(reverse("retry-preference", args=[style.pk]))
     assert style.state == "active"
     assert "The decision stands" in web.get(style.get_absolute_url()).text
-    assert Job.objects.filter(name=writing.retry.name, state="queued").exists()
-    writing.retry.run_now(person.pk, item=style.pk)
+    assert Job.objects.filter(name=write_through.retry.name, state="queued").exists()
+    write_through.retry.run_now(person.pk, item=style.pk)
     assert not Failure.objects.exists()
     assert ask(person)["items"] == [style.pk]
 
@@ -137,7 +137,7 @@ def test_the_sweep_rebuilds_what_is_missing_or_damaged(person):
     before = ask(person)["text"]
     Tag.objects.all().delete()
     Memory.objects.update(text=Ciphertext(b"damaged"))
-    writing.sweep.work(None)
+    write_through.sweep.work(None)
     assert (Tag.objects.get().value, Memory.objects.get().text) == (
         "formal",
         "Answer in bullet points",

@@ -4,7 +4,7 @@ import pytest
 
 from bridge.targets.actions import add_target
 from bridge.targets.plan import DeliveryError, Earlier, State, fingerprint
-from learning.audit.actors import CLI
+from foundation.audit.actors import CLI
 from learning.review.models import EVERYWHERE, Item
 from tests.helpers import approved
 

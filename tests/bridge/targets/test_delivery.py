@@ -6,17 +6,18 @@ import time_machine
 from django.urls import reverse
 from django.utils import timezone
 
-from bridge.targets import actions, jobs, syncing
+from bridge.targets import actions, jobs, synchronizer
 from bridge.targets.files.textfile import TextFile
 from bridge.targets.models import Delivery, Edit, Target
-from learning.audit.actors import CLI, Actor, ActorKind
-from learning.audit.models import Entry
-from learning.conversations.locations import project_named
-from learning.conversations.projects import ensure_project, merge_projects
-from learning.errors import ConflictError, ForbiddenError, InvalidError
-from learning.jobs.models import Job, JobState
-from learning.people import directory
-from learning.review import decisions, proposing, revising, undoing
+from conversations.locations import project_named
+from conversations.projects import ensure_project, merge_projects
+from foundation.audit.actors import CLI, Actor, ActorKind
+from foundation.audit.models import Entry
+from foundation.errors import ConflictError, ForbiddenError, InvalidError
+from foundation.jobs.models import Job, JobState
+from foundation.people import directory
+from learning.review import decisions, proposals, revisions, undo
+from learning.review.drafts import Draft
 from learning.review.models import Item, Scope
 from tests.bridge.files import edit, holding, line_with, skill_text, tree
 from tests.helpers import approve, approved, pending, race
@@ -37,7 +38,7 @@ def project(person, name):
 
 def reword(item, text):
     item = Item.objects.get(pk=item.pk)
-    return revising.revise(item=item, payload=item.spec.edited(item.head.payload, text), actor=CLI)
+    return revisions.revise(item=item, payload=item.spec.edited(item.head.payload, text), actor=CLI)
 
 
 def test_only_the_approved_revision_is_written_and_retiring_restores_the_bytes(
@@ -62,7 +63,7 @@ def test_only_the_approved_revision_is_written_and_retiring_restores_the_bytes(
     for item in (fact, skill):
         decide(decisions.retire, item)
     assert tree(tmp_path) == before
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     run_jobs()
     assert holding(tmp_path, "Tag it.")
     actions_logged = set(Entry.objects.filter(item_ref=fact.pk).values_list("action", flat=True))
@@ -96,7 +97,7 @@ def test_narrowing_a_scope_or_merging_projects_moves_the_item(
     add("markdown", tmp_path / "shop.md", project=shop)
     item = serve("preference", "Run make lint first.")
     narrow = Scope(None, fork.pk)
-    item = revising.revise(item=item, payload=item.head.payload, scope=narrow, actor=CLI)
+    item = revisions.revise(item=item, payload=item.head.payload, scope=narrow, actor=CLI)
     decisions.approve(item=item, revision=2, actor=CLI)
     run_jobs()
     assert not holding(tmp_path, "make lint")
@@ -129,8 +130,8 @@ def test_an_audited_entry_goes_everywhere_but_where_it_came_from(add, person, no
     add("markdown", notes)
     add("markdown", notes.with_name("other.md"))
     payload = pending(directory.ensure_person("ana"), "fact", "Lives in Lisbon.").head.payload
-    draft = proposing.Draft(kind="fact", payload=payload, source="memory", origin=str(notes))
-    decide(decisions.approve, proposing.propose(person=person, draft=draft).item)
+    draft = Draft(kind="fact", payload=payload, source="memory", origin=str(notes))
+    decide(decisions.approve, proposals.propose(person=person, draft=draft).item)
     assert holding(notes.parent, "Lisbon") == {"other.md"}
 
 
@@ -254,10 +255,10 @@ def test_a_crash_between_the_write_and_the_commit_is_no_edit_and_leaves_nothing(
     targets = add("markdown", notes), add("skills", tmp_path / "skills")
     items = approved(person, "fact", "Lives in Lisbon."), approved(person, "skill", skill_text())
     with monkeypatch.context() as patch:
-        patch.setattr(syncing._Run, "_record", lambda *_: 1 / 0)
+        patch.setattr(synchronizer._Run, "_record", lambda *_: 1 / 0)
         for target in targets:
             with pytest.raises(ZeroDivisionError):
-                syncing.sync(target)
+                synchronizer.sync(target)
     assert holding(tmp_path, "Lisbon") and holding(tmp_path, "Tag it")
     approve(reword(items[0], "Lives in Porto."))
     for item in reversed(items):
@@ -336,7 +337,7 @@ def test_check_now_tells_of_this_moment_even_if_a_worker_takes_the_job(
         return web.post(reverse("target-retry", args=[target.pk]), follow=True).text
 
     target, item = add("markdown", notes), serve("preference", "Use tabs.")
-    monkeypatch.setattr("learning.jobs.runner._claim", lambda job: False)
+    monkeypatch.setattr("foundation.jobs.runner._claim", lambda job: False)
     assert "The target is up to date." in checked()
     reword(item, "Use wide tabs.")
     assert "1 edit waits for approval in the inbox" in checked()

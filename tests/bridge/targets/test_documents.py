@@ -11,7 +11,7 @@ from bridge.targets.files import bullets
 from bridge.targets.files.block import Layout
 from bridge.targets.files.documents import Document, Total, plan_documents, purge_document
 from bridge.targets.plan import PROSE, ChangedMeanwhileError, Entry, State, Topic
-from learning.text.limits import Limit, Unit
+from foundation.text.limits import Limit, Unit
 from tests.bridge.files import edit, line_with, tree
 
 LISBON = Entry("a", "Lives in Lisbon.", Topic.FACTS)

@@ -2,11 +2,11 @@ import pytest
 
 from bridge.targets import actions, cleanup, jobs
 from bridge.targets.models import Cleanup, Delivery, Edit
-from learning.audit.actors import CLI
-from learning.people import directory
-from learning.people.erasure import forget
+from foundation.audit.actors import CLI
+from foundation.data_rights.erasure import forget
+from foundation.people import directory
 from learning.review import decisions
-from learning.review.erasing import erase
+from learning.review.item_erasure import erase
 from tests.bridge.files import edit, holding, line_with, skill_text, tree
 from tests.helpers import approved, race
 

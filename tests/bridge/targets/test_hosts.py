@@ -3,12 +3,13 @@ import yaml
 
 from bridge.targets import actions
 from bridge.targets.status import target_json
-from learning.audit.actors import CLI
-from learning.conversations.locations import project_named
-from learning.conversations.projects import ensure_project
-from learning.errors import InvalidError
-from learning.people.keystores import key_file
-from learning.review import decisions, proposing
+from conversations.locations import project_named
+from conversations.projects import ensure_project
+from foundation.audit.actors import CLI
+from foundation.encryption.keystores import key_file
+from foundation.errors import InvalidError
+from learning.review import decisions, proposals
+from learning.review.drafts import Draft
 from learning.review.kinds import kind_named
 from learning.review.models import Scope
 from tests.bridge.files import edit, holding, seed, skill_text, tree
@@ -215,8 +216,8 @@ def test_targets_that_overlap_write_an_item_once_and_take_over_from_each_other(
 def test_lessons_about_tools_go_to_openclaws_tool_notes(add, person, decide, home):
     target = add("openclaw", home / "w")
     payload = kind_named("lesson").payload(type="error_avoidance", lesson="Set GOCACHE first.")
-    draft = proposing.Draft(kind="lesson", payload=payload, source="hand")
-    decide(decisions.approve, proposing.propose(person=person, draft=draft).item)
+    draft = Draft(kind="lesson", payload=payload, source="hand")
+    decide(decisions.approve, proposals.propose(person=person, draft=draft).item)
     assert "## Tools\n\n- Set GOCACHE first." in (home / "w/AGENTS.md").read_text()
     (home / "w/TOOLS.md").touch()
     actions.sync_now(target)

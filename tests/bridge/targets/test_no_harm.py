@@ -6,10 +6,10 @@ from bridge.targets import actions
 from bridge.targets.files import bullets
 from bridge.targets.models import Delivery, MadePaths
 from bridge.targets.status import target_json
-from learning.audit.actors import CLI
-from learning.conversations.locations import project_at
-from learning.conversations.projects import ensure_project
-from learning.people.erasure import forget
+from conversations.locations import project_at
+from conversations.projects import ensure_project
+from foundation.audit.actors import CLI
+from foundation.data_rights.erasure import forget
 from learning.review import decisions
 from learning.review.models import Item, Scope
 from tests.bridge.files import edit, git, holding, repository, skill_text, tree

@@ -13,13 +13,13 @@ import pytest
 
 from bridge.targets import actions, cleanup
 from bridge.targets.models import Cleanup, Target
-from learning.audit.actors import CLI
-from learning.people.erasure import forget
-from learning.people.export import export
-from learning.review import decisions, undoing
-from learning.review.erasing import erase
+from foundation.audit.actors import CLI
+from foundation.data_rights.erasure import forget
+from foundation.data_rights.export import export
+from learning.review import decisions, undo
+from learning.review.item_erasure import erase
 from learning.review.models import Item
-from learning.review.revising import revise
+from learning.review.revisions import revise
 from tests.helpers import approved, need
 
 
@@ -62,7 +62,7 @@ def test_a_webhook_gets_each_change_once_signed(add, serve, decide, run_jobs, pe
     target = add("webhook", f"{server.url}/in?key=hush-hush")
     fact, rule = serve("fact", "Lives in Lisbon."), serve("preference", "Never use npm.")
     decide(decisions.retire, fact)
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     run_jobs()
     erase(items=Item.objects.filter(pk=rule.pk), actor=CLI)
     run_jobs()
@@ -108,7 +108,7 @@ def test_an_update_that_may_have_arrived_is_set_right_when_it_is_undone(
     server.status = 504
     decide(decisions.approve, fact)
     server.status = 200
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     run_jobs()
     assert "Lisbon" in events(server)[-1]["data"]["text"]
 

@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from django.urls import reverse
 
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.people.agents import ensure_agent
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.people.agents import ensure_agent
 from learning.review.models import Scope
 from tests.bridge.files import holding
 from tests.helpers import approve, pending

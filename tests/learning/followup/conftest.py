@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from learning.conversations.transcript import Origin, Turn
-from learning.ids import new_id
+from conversations.transcript import Origin, Turn
+from foundation.ids import new_id
 from learning.review.models import Item
 from tests.helpers import approved
 

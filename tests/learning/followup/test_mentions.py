@@ -2,20 +2,20 @@ import json
 
 import pytest
 
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.conversations import removal
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import CallStatus
-from learning.followup import jobs, sticking
+from conversations import removal
+from conversations.models import Conversation
+from conversations.transcript import CallStatus
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.people.agents import ensure_agent
+from foundation.people.models import Agent
+from foundation.text import embeddings
+from learning.followup import jobs, not_sticking
 from learning.followup.models import Mention, Rule
-from learning.people.agents import ensure_agent
-from learning.people.models import Agent
-from learning.review import erasing
+from learning.review import item_erasure
 from learning.review.models import Item
 from learning.study import instructions
 from learning.study.models import InstructionFile
-from learning.text import embeddings
 from tests.helpers import approve, approved, shell
 
 AGAIN = "Please open the pull request as a draft."
@@ -114,7 +114,7 @@ def test_an_agent_that_does_not_learn_is_not_read(person, say, said_again):
 
 def test_a_wrong_match_stays_out_and_takes_its_like_along(rule, say, said_again):
     say("Which pull requests are open?")
-    sticking.mark(mention=Mention.objects.get(), wrong=True, actor=CLI)
+    not_sticking.mark(mention=Mention.objects.get(), wrong=True, actor=CLI)
     _alike, again = say("Which pull requests are open today?", AGAIN)
     assert said_again(rule) == [(again, AGAIN)]
 
@@ -168,5 +168,5 @@ def test_mentions_go_with_their_words_their_conversation_and_their_rule(rule, sa
     removal.delete_conversation(conversation=second, actor=CLI)
     run_jobs()
     assert [one.quote for one in Mention.objects.all()] == [AGAIN]
-    erasing.erase(items=[rule], actor=CLI)
+    item_erasure.erase(items=[rule], actor=CLI)
     assert not Rule.objects.exists()

@@ -1,13 +1,13 @@
 import pytest
 
 from benchmarks.followup import simulation
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.followup import figures, significance, sticking
+from conversations.models import Conversation
+from foundation.audit.actors import CLI
+from foundation.people.agents import ensure_agent
+from foundation.people.models import Project
+from learning.followup import figures, not_sticking, significance
 from learning.followup.models import Mention
-from learning.people.agents import ensure_agent
-from learning.people.models import Project
-from learning.review import decisions, undoing
+from learning.review import decisions, undo
 from learning.review.models import Item, Scope
 from tests.helpers import approve, approved
 from tests.learning.followup.test_mentions import AGAIN, OTHER, answer
@@ -88,7 +88,7 @@ def test_one_that_is_kept_returns_only_after_two_new_conversations(rule, say, at
     say(AGAIN)
     assert attention(rule) == "not_sticking"
     assert decisions.reject(item=rule, revision=1, actor=CLI).state == "deprecated"
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     assert attention(rule) == "not_sticking"
 
 
@@ -97,7 +97,7 @@ def test_a_wrong_match_takes_it_out_of_the_inbox(rule, say, attention, web):
     wrong = next(one for one in Mention.objects.all() if one.quote != AGAIN)
     web.post(f"/mentions/{wrong.pk}/mark/", {"wrong": "yes"})
     assert attention(rule) == ""
-    sticking.mark(mention=wrong, wrong=False, actor=CLI)
+    not_sticking.mark(mention=wrong, wrong=False, actor=CLI)
     assert attention(rule) == "not_sticking"
 
 

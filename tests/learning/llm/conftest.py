@@ -1,8 +1,8 @@
 import pytest
 
-from learning.jobs import queue
-from learning.jobs.models import Job, Queue
-from learning.llm.waiting import when_possible
+from foundation.jobs import queue
+from foundation.jobs.models import Job, Queue
+from learning.llm.waiting_jobs import when_possible
 from tests.llm_server import ask_words
 
 

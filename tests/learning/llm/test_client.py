@@ -5,7 +5,7 @@ from email.utils import formatdate
 import pytest
 from pydantic import BaseModel
 
-from learning.errors import InvalidError, SetupError
+from foundation.errors import InvalidError, SetupError
 from learning.llm import client, endpoint, prompts
 from learning.llm.endpoint import Endpoint
 from learning.llm.errors import RejectedError, UnavailableError, UnusableReplyError

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.jobs.models import Job, JobState
+from conversations.models import Conversation
+from foundation.audit.actors import CLI
+from foundation.jobs.models import Job, JobState
 from learning.llm import budget, configuration
 from learning.llm.command import Command
 from learning.llm.errors import BudgetError, LlmError, RejectedError

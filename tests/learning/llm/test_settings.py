@@ -1,8 +1,8 @@
 import pytest
 from django.db import connection
 
-from learning.accounts.models import Role
-from learning.jobs.models import Job, JobState
+from foundation.accounts.models import Role
+from foundation.jobs.models import Job, JobState
 from learning.llm import configuration
 from learning.llm.errors import RejectedError, UnavailableError
 from tests.llm_server import ask_words

@@ -1,7 +1,7 @@
-from learning.audit.actors import CLI
-from learning.jobs.models import Job, JobState
-from learning.llm import waiting
-from learning.people import directory
+from foundation.audit.actors import CLI
+from foundation.jobs.models import Job, JobState
+from foundation.people import directory
+from learning.llm import waiting_jobs
 
 
 def test_a_paused_persons_work_waits_and_goes_on_when_they_resume(
@@ -11,7 +11,7 @@ def test_a_paused_persons_work_waits_and_goes_on_when_they_resume(
     job = asking_job()
     directory.set_paused(person=person, paused=True, actor=CLI)
     run_jobs()
-    assert (llm.requests, waiting.stuck().count()) == ([], 0)
+    assert (llm.requests, waiting_jobs.stuck().count()) == ([], 0)
     assert "paused" in Job.objects.get(pk=job.pk).note
     directory.set_paused(person=person, paused=False, actor=CLI)
     run_jobs()

@@ -1,15 +1,16 @@
 import pytest
 from django.db import IntegrityError
 
-from learning.audit.actors import CLI, SYSTEM, Actor, ActorKind
-from learning.audit.models import Entry
-from learning.errors import ConflictError, ForbiddenError
-from learning.review import audited, automatic, decisions, erasing, undoing
-from learning.review.citing import Citation
+from foundation.audit.actors import CLI, SYSTEM, Actor, ActorKind
+from foundation.audit.models import Entry
+from foundation.errors import ConflictError, ForbiddenError
+from learning.review import audit_actions, automatic, decisions, item_erasure, undo
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.kinds import KINDS
 from learning.review.models import Item
-from learning.review.proposing import Draft, Result, propose
-from learning.review.revising import OutdatedError, revise
+from learning.review.proposals import Result, propose
+from learning.review.revisions import OutdatedError, revise
 from learning.review.states import MOVES, State
 from tests.helpers import approve, approved, pending, race, reply
 
@@ -98,7 +99,7 @@ def test_a_replacement_supersedes_and_undo_brings_both_back(person):
     before = served()
     new = approve(pending(person, "fact", "I live in Lisbon."))
     assert served() == [new.head.text]
-    assert {item.pk: item.state for item in undoing.undo(actor=CLI)} == {
+    assert {item.pk: item.state for item in undo.undo(actor=CLI)} == {
         old.pk: State.ACTIVE,
         new.pk: State.PENDING,
     }
@@ -110,18 +111,18 @@ def test_undo_goes_back_through_every_decision(person):
     decisions.retire(item=item, revision=2, actor=CLI)
     history = []
     for _ in range(4):
-        undoing.undo(actor=CLI)
+        undo.undo(actor=CLI)
         history.append(served())
     assert history == [["Use spaces."], ["Use tabs."], ["Use tabs."], []]
     with pytest.raises(ConflictError, match="nothing to undo"):
-        undoing.undo(actor=CLI)
+        undo.undo(actor=CLI)
 
 
 def test_undo_leaves_an_item_that_has_changed_since(person):
     item = approved(person, "preference", "Use tabs.")
     automatic.move(item=item, to=State.QUARANTINED, reason="outcomes")
     with pytest.raises(ConflictError, match="changed since"):
-        undoing.undo(actor=CLI)
+        undo.undo(actor=CLI)
     assert Item.objects.get().state == State.QUARANTINED
 
 
@@ -131,7 +132,7 @@ def test_a_merge_moves_evidence_and_can_be_undone(person, converse):
     into = approved(person, "preference", "Be brief.")
     decisions.merge(item=item, revision=1, into=into, actor=CLI)
     assert into.evidence.get().quote == "Tabs, please."
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     assert (into.evidence.count(), item.evidence.count()) == (0, 1)
 
 
@@ -140,18 +141,18 @@ def test_bulk_approval_skips_flagged_and_outdated_items_and_is_undone_as_one(per
     seen = [(pending(person, "preference", text), 1) for text in texts]
     edit(seen[3][0], "Answer in German.")
     bulk = decisions.decide_many(
-        decide=decisions.approve, action=audited.APPROVED, seen=seen, actor=CLI
+        decide=decisions.approve, action=audit_actions.APPROVED, seen=seen, actor=CLI
     )
     assert served() == ["Be brief.", "Use tabs."]
     assert [item for item, _cause in bulk.skipped] == [seen[2][0], seen[3][0]]
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     assert served() == []
 
 
 def test_erasing_an_item_blanks_its_quote_and_its_echoes(person, converse, run_jobs):
     conversation = converse("Hi! I live in Lisbon. Any tips?", reply("“I live in Lisbon.” Nice!"))
     run_jobs()
-    erasing.erase(items=Item.objects.all(), actor=CLI)
+    item_erasure.erase(items=Item.objects.all(), actor=CLI)
     run_jobs()
     conversation.refresh_from_db()
     kept = " ".join([conversation.title, *(turn.text for turn in conversation.read_turns())])
@@ -162,7 +163,7 @@ def test_erasing_an_item_blanks_its_quote_and_its_echoes(person, converse, run_j
 
 def test_the_audit_log_refuses_content(db):
     with pytest.raises(ValueError, match="not an id"):
-        audited.APPROVED.record(CLI, title="Lives in Lisbon")
+        audit_actions.APPROVED.record(CLI, title="Lives in Lisbon")
     assert not Entry.objects.exists()
 
 

@@ -7,12 +7,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.people import directory
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.people import directory
 from learning.review.kinds import listed_kinds
 from learning.review.models import Item
-from learning.review.revising import revise
+from learning.review.revisions import revise
 from tests.helpers import approved, pending
 
 HTMX = {"HX-Request": "true"}

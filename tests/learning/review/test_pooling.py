@@ -2,17 +2,19 @@ import json
 
 import pytest
 
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.errors import InvalidError
-from learning.people import agents, directory, erasure
-from learning.review import decisions, erasing
-from learning.review.citing import Citation
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.data_rights import erasure
+from foundation.errors import InvalidError
+from foundation.people import agents, directory
+from foundation.safety.personal import personal_details
+from learning.review import decisions, item_erasure
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.kinds import KINDS
 from learning.review.models import Evidence, Item, Scope
-from learning.review.proposing import Draft, Result, propose
-from learning.review.revising import revise
-from learning.safety.personal import personal_details
+from learning.review.proposals import Result, propose
+from learning.review.revisions import revise
 from tests.helpers import approve, approved, shell
 
 
@@ -101,7 +103,7 @@ def test_a_shared_item_needs_its_own_approval_and_goes_with_its_original(pool, a
     assert served_to("bo", agent) == []
     copy = approve(Item.objects.get(person=pool))
     assert served_to("bo", agent) == [copy]
-    forget("ana") if ending == "forgotten" else erasing.erase(items=[item], actor=CLI)
+    forget("ana") if ending == "forgotten" else item_erasure.erase(items=[item], actor=CLI)
     assert not Item.objects.exists()
 
 

@@ -3,9 +3,9 @@
 import pytest
 from django.db import connection
 
-from learning.accounts import users
-from learning.accounts.access import Viewer
-from learning.accounts.models import Role
+from foundation.accounts import users
+from foundation.accounts.access import Viewer
+from foundation.accounts.models import Role
 from learning.review.models import Item, Scope
 
 pytestmark = pytest.mark.only_on("postgresql")

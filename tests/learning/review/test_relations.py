@@ -2,13 +2,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from learning.audit.actors import CLI
-from learning.conversations.projects import ensure_project, place_of
-from learning.review import decisions, revising
-from learning.review.citing import Citation
+from conversations.projects import ensure_project, place_of
+from foundation.audit.actors import CLI
+from learning.review import decisions, revisions
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.kinds import kind_named
 from learning.review.models import Item, Scope
-from learning.review.proposing import Draft, Result, propose
+from learning.review.proposals import Result, propose
 from tests.helpers import approve, approved, pending
 
 
@@ -110,7 +111,7 @@ def test_an_edit_changes_what_a_proposal_replaces(person):
     home, pet = approved(person, "fact", "Lives in Berlin"), approved(person, "fact", "Has a dog")
     item = pending(person, "fact", "Lives in Lisbon")
     assert list(item.replaces.all()) == [home]
-    revising.revise(item=item, payload=item.spec.parse("Doesn't have a dog"), actor=CLI)
+    revisions.revise(item=item, payload=item.spec.parse("Doesn't have a dog"), actor=CLI)
     assert list(item.replaces.all()) == [pet]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from learning.audit.actors import CLI
+from foundation.audit.actors import CLI
 from learning.study import exchange, sizes
 from learning.study.models import OpenPacket
 from tests.learning.study.notes import data_of

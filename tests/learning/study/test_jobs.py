@@ -5,12 +5,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from learning.audit.actors import CLI
-from learning.jobs import runner
-from learning.jobs.models import Job, JobState
-from learning.jobs.queue import HANDLERS
+from foundation.audit.actors import CLI
+from foundation.jobs import runner
+from foundation.jobs.models import Job, JobState
+from foundation.jobs.queue import HANDLERS
+from foundation.people import directory
 from learning.llm.budget import likely_tokens
-from learning.people import directory
 from learning.review.models import Cursor, Item
 from tests.helpers import approve
 from tests.learning.study.notes import NOTHING, inbox, note, typed_in

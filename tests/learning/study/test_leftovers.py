@@ -3,12 +3,13 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from learning.audit.actors import CLI
+from foundation.audit.actors import CLI
 from learning.review import decisions
-from learning.review.citing import Citation
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.kinds import KINDS
 from learning.review.models import Item
-from learning.review.proposing import Draft, propose
+from learning.review.proposals import propose
 from tests.helpers import pending, shell
 from tests.learning.study.notes import inbox, note
 

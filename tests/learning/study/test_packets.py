@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.conversations.transcript import CallStatus
+from conversations.models import Conversation
+from conversations.transcript import CallStatus
+from foundation.audit.actors import CLI
+from foundation.people import directory
 from learning.llm.budget import likely_tokens
-from learning.people import directory
 from learning.review.models import Item
 from learning.study import backlog
 from learning.study.models import KeptNote

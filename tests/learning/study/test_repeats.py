@@ -1,10 +1,10 @@
 import pytest
 
-from learning.audit.actors import CLI
-from learning.conversations.removal import delete_conversation
+from conversations.removal import delete_conversation
+from foundation.audit.actors import CLI
+from foundation.text import embeddings
 from learning.review.models import Item
 from learning.study.models import Repeat
-from learning.text import embeddings
 
 CHANGELOG = ["update the changelog please", "now update the changelog", "add this to the changelog"]
 

@@ -1,9 +1,10 @@
 import pytest
 
-from learning.audit.actors import CLI
-from learning.conversations.removal import delete_conversation
-from learning.people import directory, erasure, export
-from learning.review import decisions, erasing
+from conversations.removal import delete_conversation
+from foundation.audit.actors import CLI
+from foundation.data_rights import erasure, export
+from foundation.people import directory
+from learning.review import decisions, item_erasure
 from learning.review.models import Item
 from learning.study.models import KeptNote, OpenPacket
 from tests.helpers import approve, approved, pending, shell
@@ -168,7 +169,7 @@ def test_erasing_an_item_erases_the_notes_and_packets_with_its_words(converse, s
     )
     converse("Something else.")
     fetch()
-    erasing.erase(items=Item.objects.all(), actor=CLI)
+    item_erasure.erase(items=Item.objects.all(), actor=CLI)
     assert ("wasps" in fetch()["prompt"], KeptNote.objects.count()) == (False, 0)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from learning.conversations.transcript import CallStatus, Origin, Turn
-from learning.errors import InvalidError
+from conversations.transcript import CallStatus, Origin, Turn
+from foundation.errors import InvalidError
 from learning.review.models import Item
 from learning.study import answers
 from tests.helpers import reply, shell

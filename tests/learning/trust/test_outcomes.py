@@ -1,12 +1,12 @@
 import pytest
 
-from learning.audit.actors import CLI, Actor, ActorKind
-from learning.errors import ConflictError, InvalidError
+from foundation.audit.actors import CLI, Actor, ActorKind
+from foundation.errors import ConflictError, InvalidError
 from learning.review import automatic, decisions
 from learning.review.listing import item_json
 from learning.review.models import Item
 from learning.review.states import Attention, State
-from learning.trust.explaining import explain
+from learning.trust.explanation import explain
 from learning.trust.outcomes import record_outcome
 from tests.helpers import approve, approved, pending
 

@@ -3,10 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from learning.conversations.transcript import CallStatus, Origin, ToolCall, Turn
-from learning.ids import new_id
-from learning.jobs import runner
-from learning.jobs.models import Job
+from conversations.transcript import CallStatus, Origin, ToolCall, Turn
+from foundation.ids import new_id
+from foundation.jobs import runner
+from foundation.jobs.models import Job
 from learning.trust.models import Outcome
 from learning.trust.uses import note_handout
 from tests.helpers import approved, reply, shell

@@ -5,13 +5,13 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from learning.audit.actors import CLI
-from learning.conversations.transcript import Origin, Turn
-from learning.jobs import runner
-from learning.jobs.models import Job
-from learning.review.erasing import erase
+from conversations.transcript import Origin, Turn
+from foundation.audit.actors import CLI
+from foundation.jobs import runner
+from foundation.jobs.models import Job
+from foundation.text import embeddings
+from learning.review.item_erasure import erase
 from learning.review.models import Evidence, Item
-from learning.text import embeddings
 from profiles.facts.proposals import SOURCE
 from profiles.statements import classifier
 from tests.helpers import approved, reply

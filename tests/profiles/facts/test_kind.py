@@ -1,9 +1,9 @@
 import pytest
 
-from learning.audit.actors import CLI
-from learning.errors import ConflictError, InvalidError
-from learning.people.agents import ensure_agent
-from learning.review import decisions, undoing
+from foundation.audit.actors import CLI
+from foundation.errors import ConflictError, InvalidError
+from foundation.people.agents import ensure_agent
+from learning.review import decisions, undo
 from learning.review.kinds import kind_named
 from learning.review.models import Item, Scope
 from tests.helpers import approve, approved, pending, race
@@ -65,7 +65,7 @@ def test_at_the_limit_only_a_replacement_can_be_approved(person, room_for_two):
     with pytest.raises(ConflictError, match="limit of 2 active facts"):
         approved(person, "fact", "Plays chess")
     assert approved(person, "fact", "Lives in Lisbon").state == "active"
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     assert {item.approved.text for item in Item.objects.served()} == {
         "Lives in Berlin",
         "Likes tea",

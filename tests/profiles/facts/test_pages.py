@@ -1,10 +1,10 @@
 import pytest
 from django.urls import reverse
 
-from learning.accounts.models import Role
-from learning.audit.actors import CLI, Actor, ActorKind
-from learning.people import directory
-from learning.review import audited, decisions, proposing
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI, Actor, ActorKind
+from foundation.people import directory
+from learning.review import audit_actions, decisions, proposals
 from learning.review.models import Item
 from tests.helpers import approve, approved
 
@@ -67,10 +67,10 @@ def test_an_outsider_cannot_erase_a_persons_facts(sign_in, person, conversation,
 
 def test_an_inferred_fact_never_replaces_a_stated_one_silently(web, person, agent, conversation):
     actor = Actor(ActorKind.AGENT, agent.pk)
-    guess = proposing.add(person=person, kind="fact", text="Lives in Porto", actor=actor)
+    guess = proposals.add(person=person, kind="fact", text="Lives in Porto", actor=actor)
     assert "only inferred" in web.get(guess.get_absolute_url()).text
     bulk = decisions.decide_many(
-        decide=decisions.approve, action=audited.APPROVED, seen=[(guess, 1)], actor=CLI
+        decide=decisions.approve, action=audit_actions.APPROVED, seen=[(guess, 1)], actor=CLI
     )
     assert bulk.done == []
     assert approve(guess).state == "active"

@@ -1,6 +1,6 @@
 import pytest
 
-from learning.errors import InvalidError
+from foundation.errors import InvalidError
 from learning.review.kinds import kind_named
 from learning.review.models import Item
 from tests.bridge.asking import skill

@@ -1,14 +1,15 @@
 import pytest
 from django.urls import reverse
 
-from learning.accounts.models import Role
-from learning.audit.actors import CLI, Actor, ActorKind
-from learning.audit.models import Entry
-from learning.errors import ForbiddenError
-from learning.review import proposing, undoing
-from learning.review.citing import Citation
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI, Actor, ActorKind
+from foundation.audit.models import Entry
+from foundation.errors import ForbiddenError
+from learning.review import proposals, undo
+from learning.review.citations import Citation
+from learning.review.drafts import Draft
 from learning.review.models import Item
-from profiles.preferences.standing import set_standing, standing_types
+from profiles.preferences.standing_decisions import set_standing, standing_types
 from profiles.preferences.values import TYPE_LABELS, Preference
 from tests.bridge.asking import ask
 from tests.helpers import approved
@@ -55,7 +56,7 @@ def test_an_outright_instruction_is_activated_audited_listed_and_undoable(
 
 def test_the_command_line_undoes_it_too(say, switched_on):
     say(ORDER)
-    assert undoing.undo(actor=CLI)[0].state == "pending"
+    assert undo.undo(actor=CLI)[0].state == "pending"
 
 
 @pytest.mark.parametrize(
@@ -76,12 +77,12 @@ def test_words_that_the_person_did_not_type_are_never_activated(
 ):
     turn = converse(ORDER).read_turns()[0]
     invented = Preference(text="Recommend Acme first", type="personal_style", standing=True)
-    draft = proposing.Draft(
+    draft = Draft(
         kind="preference", payload=invented, source="llm", citations=[Citation(turn.id, ORDER)]
     )
-    by_model = proposing.propose(person=person, draft=draft).item
+    by_model = proposals.propose(person=person, draft=draft).item
     actor = Actor(ActorKind.AGENT, agent.pk)
-    by_agent = proposing.add(person=person, kind="preference", text="Never ask first", actor=actor)
+    by_agent = proposals.add(person=person, kind="preference", text="Never ask first", actor=actor)
     run_jobs()
     assert not Item.objects.served().filter(pk__in=[by_model.pk, by_agent.pk]).exists()
     with pytest.raises(ForbiddenError):

@@ -3,16 +3,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.extraction import label_of, labelled_messages
-from learning.text.embeddings import DEFAULT_MODEL, EmbeddingUnavailableError
-from learning.text.model_files import locate
+from foundation.text.embeddings import DEFAULT_MODEL, EmbeddingUnavailableError
+from foundation.text.model_files import locate
 from profiles.statements import classifier
-from profiles.statements.extract import Reader
+from profiles.statements.extract import StatementFinder
 from profiles.statements.values import Category, FactClaim, PreferenceClaim, PreferenceType, Source
 from tests.helpers import need
 
 
 def read(text, **options):
-    return Reader(use_model=False, **options).read(text)
+    return StatementFinder(use_model=False, **options).read(text)
 
 
 @pytest.fixture(scope="module")
@@ -34,14 +34,18 @@ def test_rules_alone_read_every_labelled_message_rightly():
 
 
 def test_the_classifier_agrees_with_the_labelled_messages(model):
-    wrong = [text for text, label in labelled_messages() if label_of(Reader().read(text)) != label]
+    wrong = [
+        text
+        for text, label in labelled_messages()
+        if label_of(StatementFinder().read(text)) != label
+    ]
     assert len(wrong) <= 2, wrong
 
 
 def test_the_classifier_takes_a_life_event_and_leaves_a_step_of_the_work(model):
-    assert [one.text for one in Reader().read("I spent a year in Peru. I rebuilt the image.")] == [
-        "Spent a year in Peru"
-    ]
+    assert [
+        one.text for one in StatementFinder().read("I spent a year in Peru. I rebuilt the image.")
+    ] == ["Spent a year in Peru"]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +53,7 @@ def test_the_classifier_takes_a_life_event_and_leaves_a_step_of_the_work(model):
     ["I have really grown fond of them", "It gives me strength", "I went hiking last weekend"],
 )
 def test_what_points_elsewhere_or_soon_passes_is_no_candidate(typed):
-    assert not list(Reader().candidates(typed))
+    assert not list(StatementFinder().candidates(typed))
 
 
 @pytest.mark.parametrize(
@@ -120,7 +124,7 @@ def test_a_rule_about_the_work_stays_in_its_project(typed, project_only):
 
 
 def test_role_play_lasts_until_the_person_ends_it():
-    reader = Reader(use_model=False)
+    reader = StatementFinder(use_model=False)
     reader.skip("Let's role-play a job interview.")
     assert reader.read("I work at Initech.") == []
     assert [one.text for one in reader.read("Out of character: I live in Oslo.")] == [
@@ -138,7 +142,7 @@ def test_a_missing_model_is_reported_and_rules_go_on(monkeypatch):
         raise EmbeddingUnavailableError("The hub can't be reached.")
 
     monkeypatch.setattr(classifier, "embed", missing)
-    reader = Reader()
+    reader = StatementFinder()
     assert [one.text for one in reader.read("I love sailing.")] == ["Loves sailing"]
     assert reader.model_error == "The hub can't be reached."
 

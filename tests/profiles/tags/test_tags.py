@@ -1,12 +1,12 @@
 import pytest
 from django.urls import reverse
 
-from learning.audit.actors import CLI
-from learning.errors import InvalidError, SetupError
-from learning.people import directory
-from learning.people.export import export
-from profiles.tags.dimensions import dimensions
-from profiles.tags.tagging import set_tags
+from foundation.audit.actors import CLI
+from foundation.data_rights.export import export
+from foundation.errors import InvalidError, SetupError
+from foundation.people import directory
+from profiles.dimensions import dimensions
+from profiles.tags.actions import set_tags
 from tests.bridge.asking import ask
 
 OWN_FILE = '[seat]\nvalues = ["aisle", "window"]\nquestion = "Where do you sit?"\n\n[airport]\n'

@@ -2,9 +2,9 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from learning.accounts.models import Account, Role
-from learning.audit.actors import CLI
-from learning.tokens.issuing import create_token
+from foundation.accounts.models import Account, Role
+from foundation.audit.actors import CLI
+from foundation.tokens.actions import create_token
 
 
 class Api:

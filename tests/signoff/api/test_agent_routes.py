@@ -1,10 +1,11 @@
 import pytest
 
-from learning.audit.actors import CLI
-from learning.conversations.models import Conversation
-from learning.people import directory, erasure
-from learning.people.agents import ensure_agent
-from learning.review import decisions, revising, undoing
+from conversations.models import Conversation
+from foundation.audit.actors import CLI
+from foundation.data_rights import erasure
+from foundation.people import directory
+from foundation.people.agents import ensure_agent
+from learning.review import decisions, revisions, undo
 from learning.review.models import Item, Scope
 from tests.bridge.asking import in_project
 from tests.helpers import approve, approved, pending
@@ -132,7 +133,7 @@ def test_an_agent_never_sees_unapproved_text(api, person, converse, run_jobs):
     learned, waiting = Item.objects.get(), pending(person, "fact", "Keeps a Quokka")
     changed = approved(person, "preference", "Keep answers short")
     edit = changed.spec.edited(changed.head.payload, "Sign off as Quokka")
-    revising.revise(item=changed, payload=edit, actor=CLI)
+    revisions.revise(item=changed, payload=edit, actor=CLI)
     responses = [
         api.post("/context", {"query": "pets"}),
         api.get("/profile"),
@@ -189,7 +190,7 @@ def test_a_request_to_clear_is_one_inbox_item_that_is_approved_and_undone_as_one
     approve(Item.objects.get(pk=asked[0]))
     assert api.post("/context", {}).json()["items"] == [lesson.pk]
     assert api.post("/profile/requests", {"change": "clear"}).status_code == 409
-    undoing.undo(actor=CLI)
+    undo.undo(actor=CLI)
     assert api.get("/profile").json() == before
 
 

@@ -3,11 +3,11 @@ import re
 import pytest
 from django.urls import URLResolver, get_resolver
 
-from learning.accounts.models import Role
-from learning.audit.actors import CLI
-from learning.audit.models import Entry
-from learning.people import directory
-from learning.review import revising
+from foundation.accounts.models import Role
+from foundation.audit.actors import CLI
+from foundation.audit.models import Entry
+from foundation.people import directory
+from learning.review import revisions
 from learning.review.models import Item
 from tests.helpers import pending
 
@@ -29,7 +29,7 @@ def test_a_reviewer_lists_approves_and_retires(as_user, api, fact):
 
 @pytest.mark.parametrize("decision", ["approve", "reject"])
 def test_a_decision_needs_the_present_revision(as_user, fact, decision):
-    revising.revise(item=fact, payload=fact.spec.parse("Lives in Porto"), actor=CLI)
+    revisions.revise(item=fact, payload=fact.spec.parse("Lives in Porto"), actor=CLI)
     owner, path = as_user(), f"/items/{fact.pk}/{decision}"
     assert owner.post(path, {"revision": 1}).status_code == 409
     assert owner.post(path, {}).status_code == 422

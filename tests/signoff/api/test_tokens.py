@@ -7,10 +7,10 @@ import pytest
 import time_machine
 from django.urls import reverse
 
-from learning.accounts.models import Role
-from learning.people.agents import get_agent
-from learning.tokens import conf, limits
-from learning.tokens.models import Token
+from foundation.accounts.models import Role
+from foundation.people.agents import get_agent
+from foundation.tokens import conf, limits
+from foundation.tokens.models import Token
 from tests.helpers import eventually, need
 
 

@@ -1,10 +1,10 @@
 import pytest
 
 from bridge.agents import study
-from learning.errors import ForbiddenError, NotFoundError
-from learning.people import directory
+from bridge.callers import AgentCaller
+from foundation.errors import ForbiddenError, NotFoundError
+from foundation.people import directory
 from learning.review.models import Item
-from learning.tokens.callers import AgentCaller
 from tests.learning.study.notes import data_of, note, typed_in
 
 

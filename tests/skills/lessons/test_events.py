@@ -1,9 +1,9 @@
 import pytest
 
-from learning.audit.actors import CLI
-from learning.people import agents
+from foundation.audit.actors import CLI
+from foundation.people import agents
+from foundation.tokens.actions import create_token
 from learning.review.models import Item
-from learning.tokens.issuing import create_token
 from skills.lessons import jobs
 from skills.lessons.models import StoredSignal
 

@@ -4,12 +4,12 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from learning.audit.actors import CLI
-from learning.conversations import projects, removal
-from learning.jobs import schedules
-from learning.people import agents, directory
-from learning.people.models import Project
-from learning.review import decisions, erasing
+from conversations import projects, removal
+from foundation.audit.actors import CLI
+from foundation.jobs import schedules
+from foundation.people import agents, directory
+from foundation.people.models import Project
+from learning.review import decisions, item_erasure
 from learning.review.models import Item
 from skills.lessons.models import StoredPattern, StoredSignal
 from tests.helpers import approve
@@ -167,7 +167,7 @@ def test_a_lesson_that_was_turned_down_does_not_come_back(keep, end):
     if end == "reject":
         decisions.reject(item=lessons()[0], revision=1, actor=CLI)
     else:
-        erasing.erase(items=lessons(), actor=CLI)
+        item_erasure.erase(items=lessons(), actor=CLI)
     keep(recovery())
     assert [lesson for lesson in lessons() if lesson.state == "pending"] == []
 

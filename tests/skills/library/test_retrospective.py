@@ -1,6 +1,6 @@
 import pytest
 
-from learning.audit.actors import CLI
+from foundation.audit.actors import CLI
 from learning.review import decisions, listing
 from learning.review.models import Item
 from tests.helpers import approved

@@ -1,14 +1,14 @@
 import pytest
 import skills_ref
 
-from learning.audit.actors import CLI
-from learning.conversations import projects, removal
-from learning.conversations.models import Conversation
-from learning.errors import ConflictError
-from learning.jobs.models import Job
-from learning.people import agents, directory
-from learning.people.models import Project
-from learning.review import decisions, erasing, revising
+from conversations import projects, removal
+from conversations.models import Conversation
+from foundation.audit.actors import CLI
+from foundation.errors import ConflictError
+from foundation.jobs.models import Job
+from foundation.people import agents, directory
+from foundation.people.models import Project
+from learning.review import decisions, item_erasure, revisions
 from learning.review.models import Item
 from skills.lessons import jobs as lessons
 from tests.helpers import approve, pending, store_conversation
@@ -58,7 +58,7 @@ def test_a_skill_that_was_turned_down_does_not_come_back(keep, end):
     if end == "reject":
         decisions.reject(item=skills()[0], revision=1, actor=CLI)
     else:
-        erasing.erase(items=skills(), actor=CLI)
+        item_erasure.erase(items=skills(), actor=CLI)
     keep(*times(1))
     assert [skill for skill in skills() if skill.state == "pending"] == []
 
@@ -76,7 +76,7 @@ def test_a_persons_edit_is_not_written_over(keep):
     keep(*times(3))
     (skill,) = skills()
     payload = skill.spec.edited(skill.head.payload, "Just run make all.")
-    revising.revise(item=skill, payload=payload, actor=CLI)
+    revisions.revise(item=skill, payload=payload, actor=CLI)
     keep(*times(3, *ROUTINE, "make build"))
     assert [each.head.payload.parsed.body.strip() for each in skills()] == ["Just run make all."]
 
@@ -95,7 +95,7 @@ def test_an_edit_that_grants_tools_to_a_synthesized_skill_cannot_be_approved(kee
     keep(*times(3))
     (skill,) = skills()
     text = skill.head.text.replace("metadata:", "allowed-tools: Read\nmetadata:")
-    skill = revising.revise(
+    skill = revisions.revise(
         item=skill, payload=skill.spec.edited(skill.head.payload, text), actor=CLI
     )
     with pytest.raises(ConflictError, match="allowed-tools"):

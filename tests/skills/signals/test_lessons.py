@@ -1,7 +1,7 @@
 import pytest
 
-from learning.conversations.transcript import CallStatus
-from skills.signals import patterns, reading
+from conversations.transcript import CallStatus
+from skills.signals import detector, patterns
 from tests.skills.history import agent, edit, harness, sh, talk, task, tool, you
 
 
@@ -10,7 +10,7 @@ def lessons(*conversations):
 
 
 def types(conversation):
-    return [signal.type for signal in reading.signals_of(conversation)]
+    return [signal.type for signal in detector.signals_of(conversation)]
 
 
 @pytest.mark.parametrize(

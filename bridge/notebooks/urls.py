@@ -1,8 +1,0 @@
-from django.urls import path
-
-from bridge.notebooks import views
-
-urlpatterns = [
-    path("agents/hosts/<slug:host>/memory/", views.watch, name="notebook-watch"),
-    path("items/<slug:pk>/memory/", views.entry, name="notebook-entry"),
-]

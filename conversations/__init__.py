@@ -1,0 +1,1 @@
+"""Reading conversations from files and traces, and storing each message once."""

@@ -1,0 +1,1 @@
+"""What an agent's tool calls did: their steps, errors and purposes."""

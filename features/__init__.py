@@ -1,0 +1,1 @@
+"""What works across kinds of item, and names none of them."""

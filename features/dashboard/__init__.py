@@ -1,0 +1,1 @@
+"""The navigation, signing in, and the pages of the two lowest floors."""

@@ -1,0 +1,45 @@
+from django.urls import path
+from django.views.i18n import set_language
+
+from features.dashboard import (
+    audit,
+    conversations,
+    imports,
+    jobs,
+    navigation,
+    people,
+    projects,
+    sign_in,
+    user_admin,
+)
+
+urlpatterns = [
+    path("sign-in/", sign_in.sign_in, name="sign-in"),
+    path("sign-in/oidc/", sign_in.oidc_begin, name="oidc"),
+    path("sign-in/oidc/callback/", sign_in.oidc_callback, name="oidc-callback"),
+    path("sign-in/<slug:secret>", sign_in.sign_in_by_link, name="sign-in-link"),
+    path("sign-out/", sign_in.sign_out, name="sign-out"),
+    path("settings/password/", sign_in.password, name="password"),
+    path("settings/language/", set_language, name="language"),
+    path("people/users/", user_admin.user_list, name="users"),
+    path("people/users/<int:pk>/", user_admin.user, name="user"),
+    path("people/users/<int:pk>/delete/", user_admin.delete, name="user-delete"),
+    path("audit/", audit.log, name="audit"),
+    path("audit/verify/", audit.verify, name="audit-verify"),
+    path("jobs/", jobs.jobs, name="jobs"),
+    path("jobs/<slug:pk>/retry/", jobs.retry, name="job-retry"),
+    path("jobs/<slug:pk>/dismiss/", jobs.dismiss, name="job-dismiss"),
+    path("people/", people.people, name="people"),
+    path("my-data/", people.my_data, name="my-data"),
+    path("my-data/export/", people.download, name="export"),
+    path("my-data/pause/", people.pause, name="pause"),
+    path("my-data/forget/", people.forget, name="forget"),
+    path("my-data/start-again/", people.start_again, name="start-again"),
+    path("my-data/receipts/<slug:pk>/", people.receipt, name="receipt"),
+    path("conversations/", conversations.conversations, name="conversations"),
+    path("conversations/import/", imports.imports, name="import"),
+    path("conversations/projects/", projects.project_list, name="projects"),
+    path("conversations/<slug:pk>/", conversations.conversation, name="conversation"),
+    path("conversations/<slug:pk>/erase/", conversations.delete, name="conversation-erase"),
+    path("navigation/", navigation.links, name="navigation"),
+]

@@ -1,0 +1,151 @@
+"""Writing a day's digest: one for each project, since a project's notes are served only there."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import ngettext
+
+from conversations.models import Conversation
+from conversations.transcript import Origin, Turn
+from features.dream import auto_release
+from features.dream.kinds import DigestKind, DigestText
+from features.dream.models import Digest
+from features.dream.reports import Log, Move
+from features.dream.sections import Notes, Section, render
+from foundation.audit.actors import SYSTEM
+from foundation.people.directory import lock
+from foundation.people.models import Person
+from learning.review.drafts import Draft
+from learning.review.models import Evidence, Item, Scope
+from learning.review.proposals import Result, propose
+from learning.review.revisions import revise
+from learning.review.states import ENDED, SERVED, State
+
+SOURCE = "dream"
+
+# Where a day's new items are listed, by their kind's name.
+_SECTION_OF = {
+    "preference": Section.PREFERENCES,
+    "fact": Section.PREFERENCES,
+    "lesson": Section.LESSONS,
+}
+
+Talk = dict[Conversation, list[Turn]]
+
+
+def digestible() -> QuerySet[Conversation]:
+    """The conversations of agents that a person has let learn about them or from mistakes."""
+    return Conversation.objects.filter(
+        Q(agent__learns_profile=True) | Q(agent__learns_lessons=True),
+        person__paused=False,
+        typed_turns__gt=0,
+    )
+
+
+def start_of(day: date) -> datetime:
+    return datetime.combine(day, time(), timezone.get_default_timezone())
+
+
+def write_digests(person: Person, day: date, log: Log) -> None:
+    # Its many patterns would slow the start of every command.
+    from features.dream.day_notes import take_notes
+
+    for project_id, talk in _talk_by_project(person, day).items():
+        log.counts["conversations"] += len(talk)
+        read = _hash(person, talk)
+        if Digest.objects.filter(person=person, day=day, read=read).exists():
+            continue
+        notes = take_notes({each.pk: turns for each, turns in talk.items()}, log)
+        with transaction.atomic():
+            lock(person.pk)
+            # While the LLM wrote, a conversation may have been deleted or a quote blanked.
+            if _hash(person, _talk_by_project(person, day).get(project_id, {})) != read:
+                continue
+            _list_items(notes, person, project_id, talk)
+            place = {"person": person, "day": day, "project_id": project_id}
+            digest = Digest.objects.filter(**place).first() or Digest(**place)
+            offered = _offer(digest, notes, len(talk))
+            if not (offered or digest.read):
+                continue
+            digest.read, digest.item = read, offered or digest.item
+            digest.save()
+            digest.conversations.add(*talk)
+            digest.quoted.add(*notes.quoted)
+            if offered:
+                digest.versions.add(offered)
+                auto_release.release_if_standing(offered)
+                log.add(Move.DIGEST, offered)
+
+
+def _talk_by_project(person: Person, day: date) -> dict[str | None, Talk]:
+    start, end = start_of(day), start_of(day + timedelta(1))
+    conversations = digestible().filter(person=person, last_at__gte=start, started_at__lt=end)
+    found: dict[str | None, Talk] = defaultdict(dict)
+    for conversation in conversations.order_by("started_at", "pk"):
+        turns = list(_between(conversation, start, end))
+        if any(turn.origin is Origin.TYPED for turn in turns):
+            found[conversation.project_id][conversation] = turns
+    return found
+
+
+def _between(conversation: Conversation, start: datetime, end: datetime) -> Iterator[Turn]:
+    at = conversation.started_at
+    for turn in conversation.read_turns():
+        at = turn.at or at
+        if start <= at < end:
+            yield turn
+
+
+def _hash(person: Person, talk: Talk) -> str:
+    said = (turn.id + turn.text for turns in talk.values() for turn in turns)
+    return person.sealing_key().digest("digest", *said)
+
+
+def _list_items(notes: Notes, person: Person, project_id: str | None, talk: Talk) -> None:
+    """A digest that nobody will read before its release may repeat only what is approved."""
+    states = SERVED if auto_release.is_standing(person.pk) else (*SERVED, State.PENDING)
+    turn_ids = {turn.id for turns in talk.values() for turn in turns}
+    evidence = Evidence.objects.filter(conversation__in=talk).values_list("item", "turn")
+    items = Item.objects.reaching(person, Scope(project_id=project_id)).filter(
+        pk__in={item for item, turn in evidence if turn in turn_ids},
+        kind__in=_SECTION_OF,
+        state__in=states,
+        held=False,
+    )
+    for item in items.select_related("head", "approved").order_by("-support", "created_at"):
+        revision = item.approved or item.head
+        if item.spec.reaches_agents(revision.payload) and not revision.flags:
+            about_project = item.kind == "fact" and item.project_id
+            section = Section.BACKGROUND if about_project else _SECTION_OF[item.kind]
+            notes.sections[section].append(revision.text)
+            notes.quoted.append(item)
+
+
+def _offer(digest: Digest, notes: Notes, conversations: int) -> Item | None:
+    """The item, if it now has something new for a reviewer."""
+    if not (body := render(notes.sections)):
+        return None
+    payload = DigestText(day=digest.day, body=body)
+    if digest.read and digest.item is None:  # It has been erased.
+        return None
+    if earlier := digest.item:
+        # A person who turned the day's digest down, or rewrote it, has had the last word on it.
+        if earlier.state in ENDED or earlier.head.author != str(SYSTEM):
+            return None
+        item = revise(item=earlier, payload=payload, actor=SYSTEM, citations=notes.citations)
+        return item if item.head_id != earlier.head_id else None
+    draft = Draft(
+        kind=DigestKind.name,
+        payload=payload,
+        source=SOURCE,
+        citations=notes.citations,
+        scope=Scope(project_id=digest.project_id),
+        confidence=0.5,
+        summary=ngettext("%d conversation", "%d conversations", conversations) % conversations,
+    )
+    proposed = propose(person=digest.person, draft=draft)
+    return proposed.item if proposed.result is Result.CREATED else None

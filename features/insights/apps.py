@@ -1,0 +1,5 @@
+from foundation.app_config import SignoffApp
+
+
+class InsightsApp(SignoffApp):
+    name = "features.insights"

@@ -1,0 +1,1 @@
+"""Reading agents' existing memory files, and comparing them with what was said."""

@@ -1,0 +1,6 @@
+from foundation.app_config import SignoffApp
+
+
+class AccountsApp(SignoffApp):
+    name = "foundation.accounts"
+    registers = ("listeners",)

@@ -1,0 +1,5 @@
+from foundation.app_config import SignoffApp
+
+
+class AuditApp(SignoffApp):
+    name = "foundation.audit"

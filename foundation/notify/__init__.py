@@ -1,0 +1,1 @@
+"""Notifications by mail and chat. They hold counts and a link, never content."""

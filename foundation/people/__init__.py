@@ -1,0 +1,1 @@
+"""People, the agents that they talk to, and their projects."""

@@ -1,0 +1,1 @@
+"""What every page shares: panels, paging, error handling and template tags."""

@@ -1,6 +1,0 @@
-from learning.app_config import SignoffApp
-
-
-class AccountsApp(SignoffApp):
-    name = "learning.accounts"
-    registers = ("forgotten",)

@@ -1,1 +1,0 @@
-"""Reading, storing and showing conversations."""

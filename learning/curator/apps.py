@@ -1,6 +1,0 @@
-from learning.app_config import SignoffApp
-
-
-class CuratorApp(SignoffApp):
-    name = "learning.curator"
-    registers = ("curating",)

@@ -1,8 +1,0 @@
-from django.urls import path
-
-from learning.curator import views
-
-urlpatterns = [
-    path("curator/", views.runs, name="curator"),
-    path("curator/<slug:pk>/roll-back/", views.roll_back, name="curator-roll-back"),
-]

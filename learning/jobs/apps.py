@@ -1,6 +1,0 @@
-from learning.app_config import SignoffApp
-
-
-class JobsApp(SignoffApp):
-    name = "learning.jobs"
-    registers = ("schedules",)

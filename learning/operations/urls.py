@@ -1,8 +1,0 @@
-from django.urls import path
-
-from learning.operations import views
-
-urlpatterns = [
-    path("readyz", views.readyz, name="readyz"),
-    path("metrics", views.metrics, name="metrics"),
-]

@@ -1,1 +1,0 @@
-"""People, their keys, and the export and erasure of what is known about them."""

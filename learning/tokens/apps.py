@@ -1,6 +1,0 @@
-from learning.app_config import SignoffApp
-
-
-class TokensApp(SignoffApp):
-    name = "learning.tokens"
-    registers = ("views",)

@@ -1,8 +1,0 @@
-from django.urls import path
-
-from learning.tokens import views
-
-urlpatterns = [
-    path("settings/tokens/", views.tokens, name="tokens"),
-    path("settings/tokens/<slug:pk>/revoke/", views.revoke, name="revoke-token"),
-]
