@@ -52,11 +52,12 @@ def test_its_commands_and_options_exist(page):
         assert set(re.findall(r"(?<![\w-])--[a-z-]+", line)) <= options | {"--help"}, line
 
 
-def test_getting_started_works_as_written(cli, tmp_path, monkeypatch):
+def follow(page, cli, tmp_path, monkeypatch):
+    """Runs the page's commands, and yields after each one once there is a proposal."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
-    notes, item, delivered = tmp_path / "notes" / "CLAUDE.md", "", []
-    for line in "".join(blocks(ROOT / "docs" / "getting-started.md", "sh")).splitlines():
+    item = ""
+    for line in "".join(blocks(page, "sh")).splitlines():
         command, _, file = line.replace("ID", item).partition(" > ")
         program, *arguments = shlex.split(command)
         if program == "echo":
@@ -70,7 +71,13 @@ def test_getting_started_works_as_written(cli, tmp_path, monkeypatch):
         if "--state pending" in line:
             item = output.split()[0]
         if item:
-            delivered.append(notes.exists() and "Lisbon" in notes.read_text())
+            yield
+
+
+def test_getting_started_works_as_written(cli, tmp_path, monkeypatch):
+    notes = tmp_path / "notes" / "CLAUDE.md"
+    steps = follow(ROOT / "docs" / "getting-started.md", cli, tmp_path, monkeypatch)
+    delivered = [notes.exists() and "Lisbon" in notes.read_text() for _step in steps]
     # After items, approve, context, retire, undo, export and forget.
     assert delivered == [False, True, True, False, True, True, False]
 
@@ -84,3 +91,19 @@ def test_the_example_kind_works(person, web, cli):
         assert "stock-keeping" in cli.json("context", "--query", "What is a SKU?")["text"]
     finally:
         del kinds.KINDS["term"]
+
+
+@each_page
+def test_the_code_that_it_names_is_there(page):
+    folders = "|".join((*settings_page.PACKAGES, "tests"))
+    named = re.findall(rf"`((?:{folders})/[\w/]+(?:\.\w+)?)(?::(\w+))?`", page.read_text("utf-8"))
+    for path, name in named:
+        assert (ROOT / path).exists(), path
+        assert not name or re.search(rf"(def|class) {name}\b", (ROOT / path).read_text("utf-8"))
+
+
+def test_the_code_walk_ends_in_the_block_that_it_shows(cli, tmp_path, monkeypatch):
+    page = ROOT / "docs" / "code-walk.md"
+    list(follow(page, cli, tmp_path, monkeypatch))
+    shown, written = blocks(page, "markdown")[0], (tmp_path / "notes.md").read_text()
+    assert re.sub(r"\b[0-9a-f]{6,}", "", written) == re.sub(r"\b[0-9a-f]{6,}", "", shown)
