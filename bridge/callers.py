@@ -14,10 +14,9 @@ from foundation.accounts.access_log import audited_viewing
 from foundation.audit.actors import Actor, ActorKind
 from foundation.errors import ForbiddenError, NotFoundError, SignoffError
 from foundation.people import directory
-from foundation.people.models import Agent, Person
+from foundation.people.models import ME, Agent, Person
 from foundation.tokens import conf, limits
 from foundation.tokens.actions import digest_of
-from foundation.tokens.callers import Caller
 from foundation.tokens.models import Token
 from learning.review.models import Item, Scope
 
@@ -35,6 +34,31 @@ class UnknownTokenError(SignoffError):
                 "with one from `signoff token create`."
             )
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """``key`` is what rate limits are counted by. ``bound`` names the only person it reaches."""
+
+    key: str
+    bound: str = ""
+    # Saves looking up the bound person, who came with the token.
+    known: Person | None = None
+
+    def identifier(self, named: str | None) -> str:
+        if self.bound and named and named != self.bound:
+            raise ForbiddenError(_("This token is bound to another person."))
+        return self.bound or named or ME
+
+    def find_person(self, named: str | None) -> Person | None:
+        identifier = self.identifier(named)
+        return self.known or directory.find_person(identifier)
+
+    def ensure_person(self, named: str | None) -> Person:
+        return self.find_person(named) or directory.ensure_person(self.identifier(named))
+
+    def _about_bound(self) -> Q:
+        return Q(person__lookup=directory.lookup_of(self.bound)) if self.bound else Q()
 
 
 @dataclass(frozen=True, kw_only=True)

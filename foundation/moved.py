@@ -35,7 +35,9 @@ class _Finder:
         from importlib import import_module
 
         moved = table()
-        homes = [import_module(name) for name in moved[old.__name__]]
+        homes = [import_module(name) for name in moved[old.__name__] if "=" not in name]
+        for was, now in (name.split("=") for name in moved[old.__name__] if "=" in name):
+            setattr(homes[0], was, getattr(homes[0], now))
         if len(homes) == 1 and not hasattr(homes[0], "__path__"):
             sys.modules[old.__name__] = homes[0]
             return

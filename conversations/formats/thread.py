@@ -34,9 +34,6 @@ class Parser(Protocol):
     def finish(self) -> Iterable[Transcript]: ...
 
 
-Reader = Parser  # The name that formats written against 0.1.0 know.
-
-
 @dataclass(frozen=True)
 class Format:
     """A log's records belong together. In other formats each record stands by itself."""

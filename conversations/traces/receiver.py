@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import timedelta
+from typing import Protocol
 
 from django.db import transaction
 from django.utils import timezone
@@ -29,10 +30,21 @@ from foundation.jobs.models import Job
 from foundation.jobs.queue import job
 from foundation.people import directory
 from foundation.people.models import ME, Agent, Person, Receipt
-from foundation.tokens.callers import Caller
 
 _REMEMBERED_FOR = timedelta(hours=1)
 _KEPT_SPANS = 2000
+
+
+class Caller(Protocol):
+    """Whose token came with the spans. ``bound`` names the only person that it reaches."""
+
+    @property
+    def agent(self) -> Agent: ...
+
+    @property
+    def bound(self) -> str: ...
+
+    def ensure_person(self, named: str | None) -> Person: ...
 
 
 @dataclass
@@ -43,21 +55,21 @@ class Received:
     message: str = ""
 
 
-def receive(*, caller: Caller, agent: Agent, spans: Iterable[Span]) -> Received:
+def receive(*, caller: Caller, spans: Iterable[Span]) -> Received:
     traces: dict[str, list[Span]] = defaultdict(list)
     for span in sorted(spans, key=lambda span: span.start):
         traces[span.trace].append(span)
     received, teller = Received(), Teller()
     for name, members in traces.items():
-        trace = keys.installation_key().digest("trace", agent.pk, caller.bound, name)
+        trace = keys.installation_key().digest("trace", caller.agent.pk, caller.bound, name)
         waiting = TracePiece.objects.filter(trace=trace)
         if not any(map(_is_gen_ai, members)) and not waiting.exists():
             continue
         try:
             person = _named(caller, members)
             if not _has_root(members):
-                _hold(trace, person, agent, members)
-            elif not _tell(trace, person, agent, members, teller):
+                _hold(trace, person, caller.agent, members)
+            elif not _tell(trace, person, caller.agent, members, teller):
                 received.message = received.message or NO_CONTENT
         except SignoffError as error:
             if error.http_status >= 500:

@@ -106,3 +106,6 @@ def _is_part_of_brief(found: Candidate, text: str) -> bool:
 def _is_standing(found: Candidate) -> bool:
     standing = isinstance(found.claim, PreferenceClaim) and found.claim.standing
     return standing and found.strength is not Strength.POSSIBLE
+
+
+Reader = StatementFinder  # Its name in 0.1.0.

@@ -33,6 +33,14 @@ def test_the_paths_that_the_first_releases_docs_and_migrations_name_still_work()
     assert all(map(callable, (*used, proposing.Draft, citing.Citation)))
 
 
+def test_a_class_that_was_renamed_has_its_old_name_at_its_old_path():
+    from learning.conversations.formats.codex import Reader
+
+    from conversations.formats.codex import Parser
+
+    assert Reader is Parser
+
+
 def test_a_path_that_never_was_is_not_found():
     with pytest.raises(ModuleNotFoundError):
         import_module("learning.people.nobody")

@@ -40,7 +40,7 @@ def export(request: HttpRequest) -> HttpResponse:
         )
         if request.content_type not in (PROTOBUF, JSON):
             raise UnsupportedError(_("Send application/x-protobuf or application/json."))
-        received = receive(caller=caller, agent=caller.agent, spans=_spans(_body(request), binary))
+        received = receive(caller=caller, spans=_spans(_body(request), binary))
     except SignoffError as error:
         return _status(error, binary)
     return _answer(received, binary)
