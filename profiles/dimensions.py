@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapte
 
 from foundation.errors import InvalidError, SetupError
 from foundation.safety.scan import scan
+from foundation.text.decoding import decode
 from foundation.validation import sentences
 from profiles import conf
 
@@ -166,8 +167,7 @@ def _load(path: str) -> dict[str, Dimension]:
 
 def _tables(path: Path) -> dict[str, _Table]:
     try:
-        raw = path.read_bytes()
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = decode(path.read_bytes())
         if tables := TypeAdapter(dict[_Name, _Table]).validate_python(tomllib.loads(text)):
             return tables
         cause = "it names no tag"
@@ -175,8 +175,8 @@ def _tables(path: Path) -> dict[str, _Table]:
         cause = str(error.strerror)
     except ValidationError as error:
         cause = sentences(error)[0].rstrip(".")
-    except ValueError as error:
-        cause = str(error)
+    except (InvalidError, ValueError) as error:
+        cause = str(error).rstrip(".")
     raise SetupError(
         f"The tags in {path} can't be read: {cause}. Give each tag a table such as "
         f'[tone] with values = ["formal", "casual"], or unset {conf.FILE.variable}.'

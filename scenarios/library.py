@@ -14,12 +14,12 @@ from foundation.audit.actors import Actor
 from foundation.errors import InvalidError, NotFoundError
 from foundation.people.directory import lock
 from foundation.people.models import Person
+from foundation.text.decoding import decode
 from learning.review import decisions, proposals, revisions
 from learning.review.drafts import Draft, Source
 from learning.review.kinds import plain_errors
 from learning.review.models import Item, ItemQuerySet
 from learning.review.states import ENDED, State
-from scenarios.encodings import decode
 from scenarios.fields import load_yaml
 from scenarios.scenario import Scenario
 
@@ -43,7 +43,7 @@ def parse(data: bytes) -> list[Scenario]:
     if len(data) > MAX_BYTES:
         raise InvalidError(_("The file is larger than 2 MB. Split it."))
     entries: list[Any] = []
-    for document in filter(None, load_yaml(decode(data))):
+    for document in filter(None, load_yaml(decode(data).rstrip("\x1a"))):
         listed = document.get("scenarios", [document]) if isinstance(document, dict) else document
         entries += listed if isinstance(listed, list) else [listed]
     if not entries:

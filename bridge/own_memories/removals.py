@@ -169,9 +169,7 @@ def _pointer_to(path: Path) -> list[_Edit]:
 
 def _notes(host: str, file: TextFile, text: str) -> list[Note]:
     """As the watch would read the file, if it held this text."""
-    errors = "surrogateescape" if file.encoding == "utf-8" else "surrogatepass"
-    data = file.mark + text.encode(file.encoding, errors)
-    return formats.read_bytes(data, file.path, "", NOTEBOOKS[host].layout).notes
+    return formats.read_bytes(file.encoded(text), file.path, "", NOTEBOOKS[host].layout).notes
 
 
 def _put_back(item: Item, actor: Actor) -> list[Removal]:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import IO
 
 from conversations.formats import conf, databases, gemini_folders, sqlite
-from conversations.formats.decoding import decoder_for
 from conversations.formats.detection import UNKNOWN_FORMAT, conversations
 from conversations.formats.records import Records, SourceError
 from conversations.transcript import Problem, Transcript
+from foundation.text.decoding import Decoder
 from foundation.translation import in_english as _
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -113,7 +113,7 @@ def _json(read: Callable[[int], bytes], name: str) -> Results:
 
 
 def _is_binary(head: bytes) -> bool:
-    text = decoder_for(head).decode(head)
+    text = Decoder().decode(head) if b"\0" in head else ""
     return "\0" in text and not text.lstrip("\0 \t\r\n").startswith(("{", "["))
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from foundation.conf import data_folder
-from foundation.errors import SetupError
+from foundation.errors import InvalidError, SetupError
 from foundation.safety import secrets
+from foundation.text.decoding import decode
 from foundation.text.normalize import is_invisible
 from learning.llm import conf
 
@@ -48,9 +49,8 @@ class Prompt:
         if not self.override.exists():
             return self.path.read_text(encoding="utf-8").strip()
         try:
-            raw = self.override.read_bytes()
-            text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        except (OSError, UnicodeError):
+            text = decode(self.override.read_bytes())
+        except (OSError, InvalidError):
             text = ""
         if not text.strip() or "\0" in text:
             raise SetupError(

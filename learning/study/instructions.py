@@ -23,6 +23,7 @@ from foundation.people import directory
 from foundation.people.models import ME, Person
 from foundation.safety.secrets import mask
 from foundation.text import markdown
+from foundation.text.decoding import decode
 from foundation.text.served import without_served
 from learning.llm.budget import likely_tokens
 from learning.review.kinds import kind_named
@@ -146,8 +147,8 @@ def parse(name: str, content: bytes) -> Document:
             % {"name": name, "size": f"{LARGEST_BYTES:,}"}
         )
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
+        text = decode(content)
+    except InvalidError:
         text = "\0"
     if "\0" in text:
         raise InvalidError(_("%s is not UTF-8 text. Save it as UTF-8, and give it again.") % name)

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from foundation.errors import InvalidError
-from scenarios.encodings import decode
+from foundation.text.decoding import decode
 from scenarios.methodologies.values import field_name
 
 Cell = str | float | bool
@@ -42,7 +42,8 @@ def read(data: bytes, wanted: Set[str]) -> Table:
     """The header is the first row that names every wanted field, so titles above it do no harm."""
     if data.startswith(_WORKBOOKS):
         raise InvalidError("This is a workbook or an archive. Save the sheet as CSV and use that.")
-    text = decode(data)
+    # Fixed-width exports pad their cells with NULs, and DOS ends a file with a mark.
+    text = decode(data).replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
     if not text.strip():
         raise InvalidError("The file is empty. Give a CSV or JSON Lines file of past cases.")
     bare = _REMARK_LINE.sub("", text)

@@ -1,6 +1,5 @@
 """Reading a person's file and replacing it atomically, with nothing changed but its text."""
 
-import codecs
 import os
 import shutil
 import stat
@@ -13,17 +12,9 @@ from typing import Protocol
 from django.utils.translation import gettext as _
 
 from bridge.targets.plan import ChangedMeanwhileError, DeliveryError
+from foundation.text.decoding import declared
 
 MAX_BYTES = 64 * 2**20
-
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 
 class Made(Protocol):
@@ -66,7 +57,7 @@ class TextFile:
             data = _bytes_at(path)
         if data is None:
             return cls(path, None)
-        mark, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", "utf-8"))
+        mark, encoding = declared(data)
         with suppress(UnicodeDecodeError):
             text = data[len(mark) :].decode(encoding, _errors(encoding))
             if "\0" not in text:
@@ -76,6 +67,10 @@ class TextFile:
     @property
     def exists(self) -> bool:
         return self.data is not None
+
+    def encoded(self, text: str) -> bytes:
+        """The file's bytes, if it held this text."""
+        return self.mark + text.encode(self.encoding, _errors(self.encoding))
 
     def replace(self, text: str, made: Made, *, private: bool = False) -> None:
         """Raises ``ChangedMeanwhileError`` if the file is no longer as it was read."""
@@ -113,7 +108,7 @@ class TextFile:
         draft.unlink(missing_ok=True)
         mode = 0o600 if private or self.exists else 0o666
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            stream.write(self.mark + text.encode(self.encoding, _errors(self.encoding)))
+            stream.write(self.encoded(text))
             stream.flush()
             os.fsync(stream.fileno())
         if self.exists:

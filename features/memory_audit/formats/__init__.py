@@ -7,17 +7,17 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from conversations.formats.decoding import UNREADABLE, decode
 from conversations.formats.sqlite import open_copy, open_read_only
 from features.memory_audit import conf
 from features.memory_audit.formats import learnings, mem0, palace
 from foundation.errors import InvalidError
 from foundation.text import markdown
+from foundation.text.decoding import Decoder, intact
 from foundation.text.memory_entries import Contents, Note, Subject
 
 _SQLITE = b"SQLite format 3\0"
-# Markdown may begin with a bracket too, as a link or a badge does.
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]|\s*\[\s*\]')
+# Markdown may begin with a bracket too, as a link, a badge, a tick box or an example does.
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]|\s*\[\s*\]\s*\Z')
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*m|\0")
 _LEARNINGS = ("learnings.md", "errors.md", "feature_requests.md")
 _TEXT_SUFFIXES = ("", ".md", ".mdc", ".markdown", ".txt")
@@ -45,9 +45,10 @@ def read_bytes(data: bytes, path: Path, person: str, layout: Layout | None = Non
         raise _too_large(f"{conf.MAX_FILE_MB()} MB", conf.MAX_FILE_MB.variable)
     if data.startswith(_SQLITE):
         return _capped(palace.read(open_copy(data), conf.MAX_ENTRIES()))
-    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = Decoder().decode(data, final=True).replace("\r\n", "\n").replace("\r", "\n")
     is_text = path.suffix.lower() in _TEXT_SUFFIXES
-    is_json = _JSON.match(text) and not layout and (not is_text or '"memory"' in text[:2000])
+    is_export = '"memory"' in text[:2000] and text.rstrip().endswith(("}", "]"))
+    is_json = _JSON.match(text) and not layout and (is_export or not is_text)
     if is_json or path.suffix.lower() in (".json", ".jsonl"):
         return _capped(mem0.read(data, person))
     if "\0" in text or not is_text:
@@ -57,9 +58,7 @@ def read_bytes(data: bytes, path: Path, person: str, layout: Layout | None = Non
                 "memory files, Cursor rules, skills, mem0 exports and MemPalace palaces."
             )
         )
-    if UNREADABLE in text:
-        raise InvalidError(_("It is in an encoding such as GBK or Shift JIS. Save it as UTF-8."))
-    if len(text) > conf.MAX_TEXT_KB() * 1024:
+    if len(intact(text)) > conf.MAX_TEXT_KB() * 1024:
         raise _too_large(f"{conf.MAX_TEXT_KB()} KB", conf.MAX_TEXT_KB.variable)
     return _capped(Contents((layout or _notes)(markdown.without_own_blocks(text), path), text))
 
@@ -68,6 +67,7 @@ def _notes(text: str, path: Path) -> list[Note]:
     name = path.name.lower()
     if name == "skill.md":
         return [Note(text, 1, subject=Subject.SKILL)]
+    text = _plain(text)
     if name in _LEARNINGS or path.parent.name == ".learnings":
         return learnings.entries(text)
     # With one entry, a file of Hermes's has no section sign.
@@ -90,11 +90,16 @@ def _capped(contents: Contents) -> Contents:
 
 
 def _tidied(note: Note) -> Note:
-    """Without what an editor or a terminal left in it. A skill is kept as it is written."""
+    """A whole SKILL.md is kept as it is written."""
     if note.subject is Subject.SKILL:
         return note
-    text = _TERMINAL_CODES.sub("", note.text).replace("\xa0", " ")
-    return replace(note, text="\n".join(line.rstrip() for line in text.split("\n")))
+    lines = _plain(note.text).split("\n")
+    return replace(note, text="\n".join(line.rstrip() for line in lines))
+
+
+def _plain(text: str) -> str:
+    """Without what an editor or a terminal left in it."""
+    return _TERMINAL_CODES.sub("", text).replace("\xa0", " ")
 
 
 def _max_bytes() -> int:
@@ -110,6 +115,7 @@ def _too_large(size: str, setting: str) -> InvalidError:
 
 def folder_for(data: bytes, number: int) -> Path:
     """A folder for an uploaded file that has none: the name that it gives itself, if any."""
-    name = markdown.front_matter(decode(data[:20_000]).replace("\r\n", "\n")).get("name")
+    head = Decoder().decode(data[:20_000]).replace("\r\n", "\n")
+    name = markdown.front_matter(head).get("name")
     is_plain = isinstance(name, str) and re.fullmatch(r"\w[\w -]{0,63}", name)
     return Path(str(name) if is_plain else f"upload-{number + 1}")

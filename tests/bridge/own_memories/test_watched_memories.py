@@ -197,7 +197,7 @@ def test_a_quote_in_an_entry_is_looked_for_in_what_was_typed(home, converse, cli
 def test_a_file_that_cannot_be_read_is_shown_and_keeps_its_entries(home, web):
     home.watch("hermes")
     home.write(HERMES, "Use rg.")
-    home.write(HERMES, "每次都用中文回答问题".encode("gbk"))
+    home.write(HERMES, "Всегда отвечай кратко".encode("cp1251"))
     assert home.inbox() == ["Use rg."]
     assert "Save it as UTF-8" in web.get("/agents/").text
 

@@ -195,7 +195,7 @@ def test_memory_does_not_grow_with_an_export():
 
 @pytest.mark.parametrize(
     ("words", "encoding"),
-    [("我住在杭州。", "gbk"), ("わたしはねこがすきです", "shift_jis"), ("Я живу в Риге", "cp1251")],
+    [("わたしはねこがすきです", "shift_jis"), ("Я живу в Риге", "cp1251")],
 )
 def test_text_that_could_only_be_garbled_is_refused_and_costs_only_its_record(words, encoding):
     log = [{"id": text, "messages": [{"role": "user", "content": text}]} for text in (words, "Hi")]

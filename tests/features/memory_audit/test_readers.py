@@ -28,6 +28,7 @@ def texts(*arguments):
         ("Lives in Munich\nHas a dog", ["Lives in Munich", "Has a dog"]),
         ("用户住在北京\n用户喜欢喝茶", ["用户住在北京", "用户喜欢喝茶"]),
         ("• Keep it short\n• never guess twice", ["Keep it short", "never guess twice"]),
+        ("-\xa0Likes\xa0tea.\n\x1b[32m- Runs.\x1b[0m", ["Likes tea.", "Runs."]),
         ("# About you\n- Likes coffee", ["Likes coffee"]),
         ("- [Style](#style)\n\n![ci](a.svg)\n\n<details>\n<summary>More</summary>", []),
         ("## Never\n- Push to main\n- Don't guess", ["Never: Push to main", "Don't guess"]),

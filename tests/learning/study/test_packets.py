@@ -174,7 +174,8 @@ def test_an_upload_withdraws_what_it_says_and_can_be_removed(cli, history, web, 
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(None, "can't be read"), ("规则".encode("gbk"), "not UTF-8")]
+    ("content", "cause"),
+    [(None, "can't be read"), ("Правила работы".encode("cp1251"), "not UTF-8")],
 )
 def test_instructions_that_cannot_be_read_stop_the_import_first(cli, history, content, cause):
     if content:

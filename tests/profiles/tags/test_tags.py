@@ -80,7 +80,7 @@ def test_an_operators_file_replaces_the_dimensions(web, person, use_file, encodi
         (b"[tone", "end of document"),
         (b'[tone]\nvalue = ["a"]', "tone.value"),
         (b'["Bad Name"]', "Bad Name"),
-        (b"\xe9", "decode"),
+        (b"\xe9", "Save it as UTF-8"),
     ],
 )
 def test_a_faulty_file_is_named_with_its_cause(use_file, content, cause):
