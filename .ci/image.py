@@ -5,7 +5,8 @@ able to run it. COMPOSE is Docker's own program, which validates the file and fi
 
 Every command and setting is read from those two files. What differs from a container is this: each
 stage's paths are under a scratch folder, the services listen on free ports of the loopback address,
-and PostgreSQL and Redis are the ones on the PATH.
+and PostgreSQL and Redis are the ones on the PATH. This machine does not know the image's user, so
+Celery warns that it may be root.
 """
 
 import json
