@@ -11,7 +11,9 @@ from django.db import DatabaseError, connection
 
 from foundation.conf import DECLARED, data_folder
 from foundation.errors import SetupError
-from signoff import logs
+from signoff import logs, schema
+from signoff.garbage import uncollected
+from signoff.schema import is_behind
 
 _MIGRATION_LOCK = 0x5349474E
 
@@ -19,7 +21,8 @@ _MIGRATION_LOCK = 0x5349474E
 def load_django() -> None:
     # Not setdefault: a developer's shell often names another project's settings.
     os.environ["DJANGO_SETTINGS_MODULE"] = "signoff.settings"
-    django.setup()
+    with uncollected():
+        django.setup()
     logs.catch_threads()
     from signoff import wake_ups
 
@@ -50,11 +53,9 @@ def migrate() -> None:
 
     if not prove_master_key() or is_behind():
         with _alone():
-            from django.core.management import call_command
-
             # Another host may have made the database, under its own key, while this one waited.
             prove_master_key()
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            schema.bring_up_to_date()
             installation_key()
     installation_key()
 
@@ -69,13 +70,6 @@ def prove_master_key() -> bool:
     if wrapped := keyrings.objects.values_list("wrapped_key", flat=True).first():
         master.unwrap(bytes(wrapped), master.INSTALLATION)
     return bool(wrapped)
-
-
-def is_behind() -> bool:
-    from django.db.migrations.executor import MigrationExecutor
-
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 @contextmanager

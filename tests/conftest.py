@@ -1,5 +1,6 @@
 """Fixtures for every test. ``scratch`` has made HOME and SIGNOFF_HOME temporary by now."""
 
+import gc
 import os
 import shutil
 import time
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from django.contrib.auth.models import User
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import crypto, timezone, translation
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -18,6 +20,7 @@ from foundation.encryption import caches, keys
 from foundation.jobs import batches
 from foundation.people import directory
 from foundation.people.agents import ensure_agent
+from signoff import schema
 from tests.helpers import Installation, need, store_conversation
 
 ROOT = Path(__file__).parent.parent
@@ -29,6 +32,15 @@ hypothesis_settings.register_profile(
     "repeatable", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 hypothesis_settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock():
+        MigrationRecorder(connection).ensure_schema()
+        schema.record_migrations()
+    # Or else every full collection goes through all the modules and collected tests.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
