@@ -1,6 +1,7 @@
 """The ``signoff`` command. Each module of this package adds its commands to ``base.app``.
 
-Nothing heavy is imported here, since a host gives the MCP server little time to start.
+Help and wrong usage are answered without Django, and a host gives the MCP server little time to
+start. So a command imports what it needs when it runs, and its module imports nothing heavy.
 """
 
 import pkgutil
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from foundation.conf import data_folder
 from foundation.errors import SignoffError
+from signoff.garbage import uncollected
 
 if TYPE_CHECKING:
     import typer
@@ -31,14 +33,13 @@ def main() -> None:
 
         if serve_at_once(arguments[1:]):
             return
-    from signoff.startup import load_django
-
     try:
         arguments = _as_allowed(arguments)
-        load_django()
     except SignoffError as error:
         sys.exit(f"Error: {error}")
-    load()(arguments, prog_name="signoff")
+    # Until a command has loaded Django.
+    with uncollected():
+        load()(arguments, prog_name="signoff")
 
 
 def _as_allowed(arguments: list[str]) -> list[str]:

@@ -5,10 +5,6 @@ from typing import Annotated
 
 import typer
 
-from features.dashboard import audit_csv
-from foundation.audit import chain
-from foundation.audit.actors import CLI
-from foundation.audit.models import Entry
 from signoff.cli.base import AsJson, command, fail, show, subcommands
 
 audit = subcommands("audit", "Verify or export the audit log.")
@@ -20,6 +16,8 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check that no entry was changed, removed or moved."""
+    from foundation.audit import chain
+
     verdict = chain.verify(contains)
     intact = f"All {verdict.entries:,} entries are intact. The chain ends in {verdict.end}"
     show({"ok": not verdict.problem, **asdict(verdict)}, "" if verdict.problem else intact, as_json)
@@ -30,6 +28,10 @@ def verify(
 @command("export", audit)
 def export(file: Annotated[Path | None, typer.Argument(help="Default: print it.")] = None) -> None:
     """Write the log as CSV."""
+    from features.dashboard import audit_csv
+    from foundation.audit.actors import CLI
+    from foundation.audit.models import Entry
+
     if file is None:
         audit_csv.write(Entry.objects.all(), sys.stdout, CLI)
         return

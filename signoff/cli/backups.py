@@ -2,15 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from django.utils import timezone
 
-from features.operations import ledger
-from foundation.audit.actors import CLI
-from foundation.encryption import master
-from foundation.jobs.batches import batch
-from foundation.paths import expanded
-from foundation.people.models import Person
-from signoff import startup
 from signoff.cli.base import AsJson, Yes, command, confirm, note, show
 
 
@@ -20,7 +12,13 @@ def backup(
     as_json: AsJson = False,
 ) -> None:
     """Write a consistent copy of the database. Signoff may be running."""
+    from django.utils import timezone
+
+    from features.operations import ledger
     from features.operations.backups import back_up
+    from foundation.audit.actors import CLI
+    from foundation.encryption import master
+    from foundation.paths import expanded
 
     path = expanded(path).absolute()
     if path.is_dir():
@@ -50,8 +48,15 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Replace the database with a backup, and repeat later erasures. Stop Signoff first."""
+    from django.utils import timezone
+
     from bridge.operations.restoration import deliver_again, keep_deliveries
     from features.operations import restoration
+    from foundation.audit.actors import CLI
+    from foundation.jobs.batches import batch
+    from foundation.paths import expanded
+    from foundation.people.models import Person
+    from signoff import startup
 
     startup.check_settings()
     confirm(f"Replace everything that is stored with the backup {path}?", yes)

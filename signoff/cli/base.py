@@ -1,23 +1,22 @@
 """What all commands share: preparation, finishing their jobs, errors and output."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
-from functools import wraps
-from typing import Annotated, Any, ParamSpec
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Annotated, Any, ParamSpec
 
 import typer
-from django.db import DatabaseError
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from foundation.audit import chain
 from foundation.errors import SignoffError
-from foundation.jobs.batches import Batch, batch
-from foundation.jobs.queue import HANDLERS
 from foundation.text.normalize import is_invisible
-from signoff.startup import prepare
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from foundation.jobs.batches import Batch
 
 P = ParamSpec("P")
 
@@ -33,7 +32,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 PersonName = Annotated[str, typer.Option("--person", help="Whom it is about.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask.")]
 
-_batch: ContextVar[Batch] = ContextVar("batch")
+_batch: ContextVar["Batch"] = ContextVar("batch")
 
 
 def command(
@@ -53,22 +52,7 @@ def command(
     def register(function: Callable[P, None]) -> Callable[P, None]:
         @wraps(function)
         def run(*args: P.args, **kwargs: P.kwargs) -> None:
-            try:
-                if prepared:
-                    prepare()
-                if not (prepared and batched):
-                    function(*args, **kwargs)
-                    return
-                with batch() as jobs:
-                    _batch.set(jobs)
-                    function(*args, **kwargs)
-                    finish_jobs()
-                    _report_troubles(jobs)
-                chain.extend()
-            except SignoffError as error:
-                fail(str(error))
-            except DatabaseError as error:
-                fail(f"The database failed: {error}. What was committed is kept; run this again.")
+            _run(partial(function, *args, **kwargs), prepared=prepared, batched=batched)
 
         if name is None:
             return run
@@ -78,13 +62,58 @@ def command(
     return register
 
 
+def load_django() -> None:
+    from django.apps import apps
+
+    from signoff import startup
+
+    try:
+        if not apps.ready:
+            startup.load_django()
+    except SignoffError as error:
+        fail(str(error))
+    gc.enable()
+
+
+def prepare() -> None:
+    from signoff import startup
+
+    startup.prepare()
+
+
+def _run(function: Callable[[], None], *, prepared: bool, batched: bool) -> None:
+    load_django()
+
+    from django.db import DatabaseError
+
+    from foundation.audit import chain
+    from foundation.jobs.batches import batch
+
+    try:
+        if prepared:
+            prepare()
+        if not (prepared and batched):
+            function()
+            return
+        with batch() as jobs:
+            _batch.set(jobs)
+            function()
+            finish_jobs()
+            _report_troubles(jobs)
+        chain.extend()
+    except SignoffError as error:
+        fail(str(error))
+    except DatabaseError as error:
+        fail(f"The database failed: {error}. What was committed is kept; run this again.")
+
+
 def subcommands(name: str, help: str) -> typer.Typer:
     group = typer.Typer(help=help, no_args_is_help=True)
     app.add_typer(group, name=name)
     return group
 
 
-def own_jobs() -> Batch:
+def own_jobs() -> "Batch":
     return _batch.get()
 
 
@@ -98,7 +127,10 @@ def finish_jobs(label: str = "") -> None:
         own_jobs().finish(lambda done, total: bar.update(task, completed=done, total=total))
 
 
-def progress() -> Progress:
+def progress() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
     console = Console(stderr=True)
     columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
@@ -145,6 +177,8 @@ def printable(text: str) -> str:
     return shown.encode(encoding, "backslashreplace").decode(encoding)
 
 
-def _report_troubles(jobs: Batch) -> None:
+def _report_troubles(jobs: "Batch") -> None:
+    from foundation.jobs.queue import HANDLERS
+
     for line in dict.fromkeys(f"{HANDLERS[job.name].label}: {job.note}" for job in jobs.troubles()):
         note(f"Warning: {line} (see the Jobs page)")

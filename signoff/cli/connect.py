@@ -1,13 +1,9 @@
 import sys
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bridge.connect import connections
-from bridge.connect.registration import host_named, hosts
-from foundation.audit.actors import CLI
-from foundation.people import directory
-from foundation.people.models import ME
+from signoff.cli import choices
 from signoff.cli.base import (
     AsJson,
     PersonName,
@@ -20,11 +16,13 @@ from signoff.cli.base import (
     printable,
     show,
 )
+from signoff.cli.choices import ME
 from signoff.cli.targets import mention_all_missing_targets
 
-HostName = Annotated[
-    str, typer.Argument(metavar="HOST", help=", ".join(host.name for host in hosts()))
-]
+if TYPE_CHECKING:
+    from bridge.connect import connections
+
+HostName = Annotated[str, typer.Argument(metavar="HOST", help=", ".join(choices.HOSTS))]
 
 
 # What `connect` asks about, if no flag has answered.
@@ -64,6 +62,10 @@ def connect(
     ] = None,
 ) -> None:
     """Deliver to an agent, give it the MCP server, and learn from its history."""
+    from bridge.connect import connections
+    from bridge.connect.registration import host_named
+    from foundation.audit.actors import CLI
+
     found = host_named(host)
     given = {"repositories": repositories, "search": search, "study_all": study_all}
     given |= {"study": study_all or study, "memories": memories}
@@ -100,7 +102,7 @@ def connect(
     mention_all_missing_targets(connection.person)
 
 
-def _unanswered(plan: connections.Plan, chosen: dict[str, bool]) -> list[str]:
+def _unanswered(plan: "connections.Plan", chosen: dict[str, bool]) -> list[str]:
     offers = [name for name in _OFFERS if name != "memories" or plan.memories]
     return [name for name in offers if name not in chosen and not getattr(plan.choices, name)]
 
@@ -114,6 +116,11 @@ def disconnect(
     as_json: AsJson = False,
 ) -> None:
     """Take back all that `connect` added. What was learned stays in Signoff."""
+    from bridge.connect import connections
+    from bridge.connect.registration import host_named
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+
     found = host_named(host)
     connection = connections.connection_of(directory.find_person(person), found)
     left = (
@@ -125,7 +132,7 @@ def disconnect(
     show(shape, "\n".join(lines), as_json)
 
 
-def _shape(plan: connections.Plan) -> dict[str, Any]:
+def _shape(plan: "connections.Plan") -> dict[str, Any]:
     return {
         "host": plan.host.name,
         "places": plan.places,
@@ -145,7 +152,7 @@ def _shape(plan: connections.Plan) -> dict[str, Any]:
     }
 
 
-def _described(plan: connections.Plan) -> str:
+def _described(plan: "connections.Plan") -> str:
     lines = ["Approved items will be written to:", *(f"  {place}" for place in plan.places)]
     if plan.choices.repositories and plan.in_each_repository:
         lines += ["A repository's own items will be written inside it, unseen by git, to:"]

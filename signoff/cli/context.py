@@ -2,12 +2,8 @@ from typing import Annotated
 
 import typer
 
-from conversations.projects import find_project
-from foundation.audit.actors import CLI, Actor, ActorKind
-from foundation.people import directory
-from foundation.people.agents import get_agent
-from foundation.people.models import ME
 from signoff.cli.base import AsJson, PersonName, command, note, show
+from signoff.cli.choices import ME
 from signoff.cli.places import place_given
 
 
@@ -24,6 +20,10 @@ def context(
 ) -> None:
     """Print the block of approved items that an agent is given."""
     from bridge.context.composer import Request, serve
+    from conversations.projects import find_project
+    from foundation.audit.actors import CLI, Actor, ActorKind
+    from foundation.people import directory
+    from foundation.people.agents import get_agent
 
     owner, served = directory.find_person(person), get_agent(agent) if agent else None
     place = find_project(owner, place_given(owner, project)) if owner and project.strip() else None

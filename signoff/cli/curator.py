@@ -2,14 +2,9 @@ from typing import Annotated
 
 import typer
 
-from features.curator import curation
-from features.curator.models import CuratorRun
-from foundation.audit.actors import CLI
 from foundation.errors import NotFoundError
-from foundation.people import directory
-from foundation.people.models import ME
-from learning.review.listing import items_json
 from signoff.cli.base import AsJson, PersonName, command, show
+from signoff.cli.choices import ME
 
 
 @command("curate")
@@ -20,6 +15,12 @@ def curate(
     as_json: AsJson = False,
 ) -> None:
     """Mark unused skills and lessons as stale, and archive the long unused."""
+    from features.curator import curation
+    from features.curator.models import CuratorRun
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+    from learning.review.listing import items_json
+
     if roll_back:
         if (run := CuratorRun.objects.filter(pk=roll_back).first()) is None:
             raise NotFoundError(f"There is no run “{roll_back}”. The Curator page lists them.")

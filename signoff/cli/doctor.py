@@ -4,8 +4,6 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from foundation.encryption import master
-from signoff import startup
 from signoff.cli.base import AsJson, command, show
 
 if TYPE_CHECKING:
@@ -50,6 +48,9 @@ def doctor(as_json: AsJson = False) -> None:
 
 
 def _master_key() -> str:
+    from foundation.encryption import master
+    from signoff import startup
+
     startup.migrate()
     return f"The key in {master.source()} opens the database."
 

@@ -3,14 +3,8 @@ from typing import Annotated, Any
 
 import typer
 
-from features.dream.hooks import syncing
-from features.dream.models import Phase, Report
-from features.dream.reports import report_json
-from features.dream.runs import dream_now
-from foundation.audit.actors import CLI
-from foundation.people import directory
-from foundation.people.models import ME
 from signoff.cli.base import AsJson, PersonName, command, finish_jobs, note, show
+from signoff.cli.choices import ME
 
 
 @command("dream")
@@ -23,6 +17,13 @@ def dream(
     as_json: AsJson = False,
 ) -> None:
     """Sync, write the day's digest, and propose merges and the resolution of conflicts."""
+    from features.dream.hooks import syncing
+    from features.dream.models import Phase, Report
+    from features.dream.reports import report_json
+    from features.dream.runs import dream_now
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+
     syncing()
     finish_jobs("Learning")
     owner = directory.find_person(person) if person == ME else directory.get_person(person)

@@ -5,15 +5,9 @@ from typing import Annotated
 
 import typer
 
-from conversations.projects import find_project
-from foundation.audit.actors import CLI
 from foundation.errors import InvalidError
-from foundation.people import directory
-from foundation.people.agents import get_agent
-from foundation.people.models import ME
-from foundation.text.invocations import resolve
-from learning.review.listing import find_item, item_json
 from signoff.cli.base import AsJson, PersonName, command, counted, show, subcommands
+from signoff.cli.choices import ME
 from signoff.cli.places import place_given
 
 group = subcommands("guard", "Stop the commands and edits that break a rule.")
@@ -36,6 +30,8 @@ def add(
     from bridge.guards import history
     from bridge.guards.kind import Guard
     from bridge.guards.proposals import propose_guard
+    from foundation.audit.actors import CLI
+    from learning.review.listing import find_item, item_json
 
     try:
         guard = Guard.of("", command=words, unless=shlex.join(unless or ()), path=path, block=block)
@@ -65,6 +61,10 @@ def check(
     """Say whether a guard would stop a call. This changes nothing."""
     from bridge.guards import delivery
     from bridge.guards.matcher import Call
+    from conversations.projects import find_project
+    from foundation.people import directory
+    from foundation.people.agents import get_agent
+    from foundation.text.invocations import resolve
 
     if bool(line) == bool(path):
         raise typer.BadParameter("Give either --command or --path.")

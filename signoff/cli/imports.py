@@ -1,22 +1,9 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from django.db.models import Count
-from django.utils import timezone
 
-from conversations.importer import Importer, Report, files_under, size_of
-from conversations.models import Conversation
-from foundation.audit.actors import CLI
-from foundation.jobs.models import Job, JobState
-from foundation.paths import expanded
-from learning.llm import configuration
-from learning.review.kinds import KINDS, listed_kinds
-from learning.review.models import Item
-from learning.review.proposals import WITHDRAWN
-from learning.study import leftovers, status
-from learning.study.instructions import Document, give, read_file
 from signoff.cli.base import (
     AsJson,
     command,
@@ -30,6 +17,10 @@ from signoff.cli.base import (
 )
 from signoff.cli.llm import UseLlm, offer_reading, report_waiting
 from signoff.cli.study import NO_MODEL, described
+
+if TYPE_CHECKING:
+    from conversations.importer import Importer, Report
+    from learning.study.instructions import Document
 
 
 @command("import")
@@ -47,17 +38,31 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Import conversations, and propose what can be learned from them."""
+    from conversations.importer import Importer
+    from foundation.audit.actors import CLI
+    from learning.study.instructions import read_file
+
     told = [read_file(path) for path in instructions or ()]
     run_import(paths, Importer(actor=CLI, person=person, agent=agent), as_json, llm, told)
 
 
 def run_import(
     paths: list[Path],
-    importer: Importer,
+    importer: "Importer",
     as_json: bool,
     llm: bool | None = None,
-    told: Sequence[Document] = (),
+    told: "Sequence[Document]" = (),
 ) -> None:
+    from django.db.models import Count
+    from django.utils import timezone
+
+    from conversations.importer import files_under, size_of
+    from foundation.jobs.models import Job, JobState
+    from foundation.paths import expanded
+    from learning.review.kinds import listed_kinds
+    from learning.review.models import Item
+    from learning.review.proposals import WITHDRAWN
+
     began = timezone.now()
     own_jobs().adopt_orphans()
     files = list(files_under(expanded(path) for path in paths))
@@ -107,7 +112,11 @@ def run_import(
         fail(f"No conversation could be read.{first}")
 
 
-def _give(told: Sequence[Document], importer: Importer) -> None:
+def _give(told: "Sequence[Document]", importer: "Importer") -> None:
+    from foundation.audit.actors import CLI
+    from learning.study import leftovers
+    from learning.study.instructions import give
+
     people = {person.pk: person for person in importer.people.values()}
     for person_id, project_id in importer.places if told else ():
         if person_id in people:
@@ -116,7 +125,11 @@ def _give(told: Sequence[Document], importer: Importer) -> None:
             leftovers.withdraw_told(people[person_id], project_id)
 
 
-def _offer_study(importer: Importer) -> None:
+def _offer_study(importer: "Importer") -> None:
+    from conversations.models import Conversation
+    from learning.llm import configuration
+    from learning.study import status
+
     if configuration.is_configured() or not importer.report.typed_turns:
         return
     conversations = Conversation.objects.filter(person__in=list(importer.people.values())[:100])
@@ -126,7 +139,9 @@ def _offer_study(importer: Importer) -> None:
         note(f"A model finds more. {described(now)} {NO_MODEL} With none, see `signoff repeats`.")
 
 
-def _summary(report: Report, proposed: dict[str, int]) -> str:
+def _summary(report: "Report", proposed: dict[str, int]) -> str:
+    from learning.review.kinds import KINDS
+
     kinds = ", ".join(
         f"{count} {(KINDS[name].label if count == 1 else KINDS[name].plural).lower()}"
         for name, count in proposed.items()

@@ -1,20 +1,9 @@
 from collections.abc import Callable, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from conversations.projects import ensure_project
-from foundation.audit.actors import CLI
-from foundation.audit.log import Action
 from foundation.errors import SignoffError
-from foundation.people import directory
-from foundation.people.agents import get_agent
-from foundation.people.models import ME
-from learning.review import audit_actions, decisions, item_erasure, proposals, shares, undo
-from learning.review.changes import deciding
-from learning.review.kinds import kind_named
-from learning.review.listing import find_item, item_json, items_json, matching
-from learning.review.models import Item, Scope
 from signoff.cli.base import (
     AsJson,
     PersonName,
@@ -23,12 +12,18 @@ from signoff.cli.base import (
     confirm,
     counted,
     finish_jobs,
+    load_django,
     note,
     show,
 )
+from signoff.cli.choices import ME
 from signoff.cli.notebooks import mention_unwanted
 from signoff.cli.places import place_given
 from signoff.cli.targets import mention_missing_targets
+
+if TYPE_CHECKING:
+    from foundation.audit.log import Action
+    from learning.review.models import Item
 
 Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Ids, or their first characters.")]
 SeenRevision = Annotated[
@@ -38,6 +33,13 @@ SeenRevision = Annotated[
 
 def _known(parameter: typer.CallbackParam, value: str) -> str:
     """A kind or a state that does not exist is wrong usage."""
+    if not value:
+        return value
+    load_django()
+
+    from learning.review.listing import matching
+    from learning.review.models import Item
+
     try:
         matching(Item.objects.none(), **{str(parameter.name): value})
     except SignoffError as error:
@@ -55,6 +57,11 @@ def items(
     as_json: AsJson = False,
 ) -> None:
     """List items."""
+    from foundation.people import directory
+    from foundation.people.agents import get_agent
+    from learning.review.listing import matching
+    from learning.review.models import Item
+
     owner = directory.pool_of(get_agent(pool)) if pool else directory.find_person(person)
     found = matching(Item.objects.filter(person=owner), kind=kind, state=state)
     found = found.exclude(attention="") if waiting else found
@@ -66,6 +73,8 @@ def items(
 @command("show")
 def show_item(id: str, as_json: AsJson = False) -> None:
     """Show an item whole, with its evidence."""
+    from learning.review.listing import find_item, item_json
+
     item = find_item(id)
     show(item_json(item), _whole(item), as_json)
 
@@ -79,6 +88,14 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Propose an item in your own words. It waits for approval like any other."""
+    from conversations.projects import ensure_project
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+    from learning.review import proposals
+    from learning.review.kinds import kind_named
+    from learning.review.listing import item_json
+    from learning.review.models import Scope
+
     kind_named(kind).parse(text)
     owner = directory.ensure_person(person)
     place = ensure_project(owner, place_given(owner, project)) if project else None
@@ -92,6 +109,9 @@ def approve(
     ids: Ids, yes: Yes = False, revision: SeenRevision = None, as_json: AsJson = False
 ) -> None:
     """Approve items, and deliver them."""
+    from learning.review import audit_actions, decisions
+    from learning.review.listing import find_item
+
     found = [find_item(reference) for reference in ids]
     for item in () if yes else found:
         note(_whole(item))
@@ -99,25 +119,37 @@ def approve(
     _decide(decisions.approve, audit_actions.APPROVED, found, revision, as_json)
 
 
-def _declare(name: str, decide: Callable[..., Item], action: Action, help: str) -> None:
+def _declare(name: str, help: str) -> None:
     def run(
         ids: Ids, revision: SeenRevision = None, yes: Yes = False, as_json: AsJson = False
     ) -> None:
+        from learning.review.listing import find_item
+
+        decide, action = _decision(name)
         _decide(decide, action, [find_item(reference) for reference in ids], revision, as_json)
 
     run.__doc__ = help
     command(name)(run)
 
 
-_declare("reject", decisions.reject, audit_actions.REJECTED, "Reject items, for good.")
-_declare("retire", decisions.retire, audit_actions.RETIRED, "Stop serving approved items.")
-_declare(
-    "reinstate", decisions.restore, audit_actions.RESTORED, "Bring back items that were set aside."
-)
-_declare("trial", decisions.start_trial, audit_actions.TRIED, "Let scenarios be tried.")
-_declare(
-    "pin", decisions.pin, audit_actions.PINNED, "Pin items so that they never age, or unpin them."
-)
+def _decision(name: str) -> tuple[Callable[..., "Item"], "Action"]:
+    from learning.review import audit_actions, decisions
+
+    known: dict[str, tuple[Callable[..., Item], Action]] = {
+        "reject": (decisions.reject, audit_actions.REJECTED),
+        "retire": (decisions.retire, audit_actions.RETIRED),
+        "reinstate": (decisions.restore, audit_actions.RESTORED),
+        "trial": (decisions.start_trial, audit_actions.TRIED),
+        "pin": (decisions.pin, audit_actions.PINNED),
+    }
+    return known[name]
+
+
+_declare("reject", "Reject items, for good.")
+_declare("retire", "Stop serving approved items.")
+_declare("reinstate", "Bring back items that were set aside.")
+_declare("trial", "Let scenarios be tried.")
+_declare("pin", "Pin items so that they never age, or unpin them.")
 
 
 @command("share")
@@ -127,6 +159,11 @@ def share(
     as_json: AsJson = False,
 ) -> None:
     """Propose a copy of one person's approved item for everyone who talks to an agent."""
+    from foundation.audit.actors import CLI
+    from foundation.people.agents import get_agent
+    from learning.review import shares
+    from learning.review.listing import find_item, item_json
+
     copy = shares.share(item=find_item(id), agent=get_agent(agent), actor=CLI)
     show(item_json(copy), _line(copy), as_json)
 
@@ -134,6 +171,9 @@ def share(
 @command("undo")
 def undo_last(as_json: AsJson = False) -> None:
     """Take back the last decision."""
+    from foundation.audit.actors import CLI
+    from learning.review import undo
+
     decision = undo.last_act(CLI)
     undoable = undo.Undoable.of(decision)
     changed = undo.undo(actor=CLI, decision=decision)
@@ -147,6 +187,10 @@ def undo_last(as_json: AsJson = False) -> None:
 @command("erase")
 def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
     """Erase items for good, and blank what they quoted in the stored conversations."""
+    from foundation.audit.actors import CLI
+    from learning.review import item_erasure
+    from learning.review.listing import find_item
+
     found = list({find_item(reference) for reference in ids})
     for other in item_erasure.going_with(*found):
         note(f"Erased with it: {_line(other)}")
@@ -156,13 +200,16 @@ def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
 
 
 def _decide(
-    decide: Callable[..., Item],
-    action: Action,
-    found: list[Item],
+    decide: "Callable[..., Item]",
+    action: "Action",
+    found: "list[Item]",
     revision: int | None,
     as_json: bool,
 ) -> None:
     """All or nothing, and undone as one."""
+    from foundation.audit.actors import CLI
+    from learning.review.changes import deciding
+
     decided = []
     with deciding(CLI, action) as step:
         for item in dict.fromkeys(found):
@@ -176,7 +223,7 @@ def _decide(
     _show_changed([*decided, *step.items], as_json)
 
 
-def _show_changed(changed: Sequence[Item], as_json: bool) -> None:
+def _show_changed(changed: "Sequence[Item]", as_json: bool) -> None:
     """After their jobs, so that it shows where they went."""
     finish_jobs()
     _show(list(dict.fromkeys(changed)), as_json)
@@ -184,20 +231,24 @@ def _show_changed(changed: Sequence[Item], as_json: bool) -> None:
     mention_unwanted(changed)
 
 
-def _show(found: Sequence[Item], as_json: bool, nothing: str = "") -> None:
+def _show(found: "Sequence[Item]", as_json: bool, nothing: str = "") -> None:
+    from learning.review.listing import items_json
+
     if as_json:
         show(items_json(found), "", as_json)
     else:
         show(None, "\n".join(map(_line, found)) or nothing, as_json)
 
 
-def _line(item: Item) -> str:
+def _line(item: "Item") -> str:
     marks = [*item.current.flags, *(["an edit waits"] if item.current != item.head else [])]
     flags = f"  [{', '.join(marks)}]" if marks else ""
     return f"{item.pk}  {item.kind:<11} {item.state:<11} {item.current.title}{flags}"
 
 
-def _whole(item: Item) -> str:
+def _whole(item: "Item") -> str:
+    from learning.review.listing import item_json
+
     shape = item_json(item)
     where = ", ".join(filter(None, (shape["project"], shape["agent"]))) or "everywhere"
     current, is_edited = item.current, item.current != item.head

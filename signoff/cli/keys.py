@@ -1,13 +1,11 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from django.db import connection
 
-from features.operations import rotation
-from foundation.audit.actors import CLI
-from foundation.encryption import conf, keystores, master
-from foundation.encryption.keystores import Slot
 from signoff.cli.base import AsJson, Yes, command, confirm, show, subcommands
+
+if TYPE_CHECKING:
+    from foundation.encryption import keystores
 
 keychain = subcommands("keychain", "Keep the master key in the system keychain.")
 
@@ -21,6 +19,13 @@ def rotate_key(
     as_json: AsJson = False,
 ) -> None:
     """Change the master key while Signoff runs. If it is cut short, run it again."""
+    from django.db import connection
+
+    from features.operations import rotation
+    from foundation.audit.actors import CLI
+    from foundation.encryption import conf, keystores, master
+    from foundation.encryption.keystores import Slot
+
     if stage:
         rotation.stage()
         place = keystores.store().name(Slot.NEXT)
@@ -44,14 +49,18 @@ def rotate_key(
 @command("store", keychain)
 def store(as_json: AsJson = False) -> None:
     """Move the master key from its file into the system keychain."""
+    from foundation.encryption import keystores
+
     _moved(keystores.move(to_keychain=True), as_json)
 
 
 @command("release", keychain)
 def release(as_json: AsJson = False) -> None:
     """Move the master key out of the system keychain, back into its file."""
+    from foundation.encryption import keystores
+
     _moved(keystores.move(to_keychain=False), as_json)
 
 
-def _moved(place: keystores.Store, as_json: bool) -> None:
+def _moved(place: "keystores.Store", as_json: bool) -> None:
     show({"master_key": str(place)}, f"The master key is in {place}.", as_json)

@@ -1,20 +1,10 @@
 import sys
 from collections import Counter
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from django.utils import timezone
 
-from foundation.audit.actors import CLI
 from foundation.errors import SetupError
-from foundation.jobs.models import Job, JobState, Queue
-from learning.llm import budget, configuration, prompts, waiting_jobs
-from learning.llm.ask import LlmError, check_connection
-from learning.llm.command import Command
-from learning.llm.endpoint import Endpoint
-from learning.llm.models import Hold
-from learning.study import backlog
-from learning.study.unread import Estimate
 from signoff.cli.base import (
     AsJson,
     Yes,
@@ -30,6 +20,11 @@ from signoff.cli.base import (
     subcommands,
 )
 
+if TYPE_CHECKING:
+    from learning.llm.command import Command
+    from learning.llm.endpoint import Endpoint
+    from learning.study.unread import Estimate
+
 UseLlm = Annotated[
     bool | None,
     typer.Option("--llm/--no-llm", help="Whether the LLM reads them. Default: ask if it is a lot."),
@@ -41,6 +36,9 @@ group = subcommands("llm", "The optional LLM: test it, see its usage, have it re
 @command("test", group)
 def test(as_json: AsJson = False) -> None:
     """Ask the model for one small structured answer."""
+    from learning.llm import configuration
+    from learning.llm.ask import LlmError, check_connection
+
     endpoint = _endpoint()
     if notice := configuration.notice():
         note(notice)
@@ -56,6 +54,10 @@ def test(as_json: AsJson = False) -> None:
 @command("usage", group)
 def usage(as_json: AsJson = False) -> None:
     """Show today's tokens, and what is waiting."""
+    from learning.llm import budget, configuration, waiting_jobs
+    from learning.llm.models import Hold
+    from learning.study import backlog
+
     used, held = budget.charged_today(), backlog.estimate(backlog.held(Hold.objects.all()))
     value = {
         "tokens_today": used,
@@ -71,6 +73,12 @@ def usage(as_json: AsJson = False) -> None:
 @command("read", group)
 def read(yes: Yes = False) -> None:
     """Have the model read what it has not: held imports, earlier history and failed requests."""
+    from foundation.audit.actors import CLI
+    from foundation.jobs.models import Job, JobState, Queue
+    from learning.llm import configuration, waiting_jobs
+    from learning.llm.models import Hold
+    from learning.study import backlog
+
     _endpoint()
     backlog.survey.enqueue(None)
     finish_jobs("Estimating")
@@ -91,6 +99,8 @@ def read(yes: Yes = False) -> None:
 @command("prompts", group)
 def list_prompts(name: Annotated[str, typer.Argument(help="Print this prompt.")] = "") -> None:
     """List the prompts and the files that would replace them, or print Signoff's own."""
+    from learning.llm import prompts
+
     name = name.removesuffix(".txt")
     if name in ("distil", "write_skill", "find_rules"):
         note(f"The prompt “{name}” is now part of “study”, which follows.")
@@ -107,6 +117,10 @@ def list_prompts(name: Annotated[str, typer.Argument(help="Print this prompt.")]
 
 def offer_reading(run: str, choice: bool | None) -> None:
     """Call it before the importer's ``finish``, which would release a small import itself."""
+    from foundation.audit.actors import CLI
+    from learning.llm.models import Hold
+    from learning.study import backlog
+
     holds = Hold.objects.filter(run=run)
     try:
         held = backlog.estimate(backlog.held(holds))
@@ -126,6 +140,11 @@ def offer_reading(run: str, choice: bool | None) -> None:
 
 def report_waiting() -> None:
     """Failed jobs are reported by every command. Postponed ones would pass for "nothing found"."""
+    from django.utils import timezone
+
+    from foundation.jobs.models import JobState
+    from learning.llm import waiting_jobs
+
     postponed = waiting_jobs.stuck().filter(state=JobState.QUEUED, run_after__gt=timezone.now())
     count = postponed.count()
     if causes := Counter(job.note for job in postponed[:50] if job.note):
@@ -138,12 +157,17 @@ def report_waiting() -> None:
 
 
 def _in_background() -> str:
+    from foundation.jobs.models import JobState, Queue
+
     unfinished = own_jobs().jobs.filter(state__in=[JobState.QUEUED, JobState.RUNNING])
     count = unfinished.filter(queue=Queue.LLM).count()
     return f"The LLM is still reading ({count:,} to go), so more may follow." if count else ""
 
 
-def _described(held: Estimate) -> str:
+def _described(held: "Estimate") -> str:
+    from learning.llm import configuration
+    from learning.study import backlog
+
     days = backlog.days_for(held)
     longer = f", or {days:,} days of its budget" if days > 1 else ""
     return (
@@ -152,7 +176,9 @@ def _described(held: Estimate) -> str:
     ).strip()
 
 
-def _endpoint() -> Endpoint | Command:
+def _endpoint() -> "Endpoint | Command":
+    from learning.llm import configuration
+
     if endpoint := configuration.current():
         return endpoint
     raise SetupError(

@@ -4,11 +4,9 @@ from typing import Annotated
 
 import typer
 
-from bridge.callers import authenticate_agent
-from foundation.people.models import ME
-from foundation.tokens import conf
-from foundation.tokens.models import TokenScope
+from signoff.cli import choices
 from signoff.cli.base import PersonName, command
+from signoff.cli.choices import ME
 
 
 @command("mcp", batched=False)
@@ -17,10 +15,13 @@ def mcp(
     person: PersonName = ME,
     project: Annotated[str, typer.Option(help="A name or folder. Default: this folder.")] = "",
     scope: Annotated[
-        list[TokenScope] | None, typer.Option(help="Let it search or study past conversations.")
+        list[choices.TokenScope] | None,
+        typer.Option(help="Let it search or study past conversations."),
     ] = None,
 ) -> None:
     """Serve MCP on standard input and output. With SIGNOFF_TOKEN set, it acts as that token."""
+    from bridge.callers import authenticate_agent
+    from foundation.tokens import conf
     from signoff.mcp import stdio
 
     if not conf.TOKEN():

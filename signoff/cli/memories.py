@@ -4,13 +4,6 @@ from typing import Annotated, Any
 
 import typer
 
-from conversations.locations import project_named
-from features.memory_audit import audits, discovery
-from features.memory_audit.report import report
-from foundation.audit.actors import CLI
-from foundation.paths import expanded
-from foundation.people import directory
-from foundation.people.models import ME
 from signoff.cli.base import (
     AsJson,
     PersonName,
@@ -22,6 +15,7 @@ from signoff.cli.base import (
     own_jobs,
     show,
 )
+from signoff.cli.choices import ME
 from signoff.cli.places import place_given
 
 Json = dict[str, Any]
@@ -43,6 +37,13 @@ def audit_memory(
     as_json: AsJson = False,
 ) -> None:
     """Audit what agents already believe: CLAUDE.md, AGENTS.md, skills, mem0, MemPalace and more."""
+    from conversations.locations import project_named
+    from features.memory_audit import audits, discovery
+    from features.memory_audit.report import report
+    from foundation.audit.actors import CLI
+    from foundation.paths import expanded
+    from foundation.people import directory
+
     paths = [*(paths or []), *(discovery.usual_places() if found else [])]
     if found and not paths:
         fail("No memory files are in the usual places. Name the files or folders to read.")

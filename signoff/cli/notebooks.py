@@ -1,16 +1,9 @@
 from collections.abc import Callable, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bridge.own_memories import removals, watcher, watches
-from bridge.own_memories.hosts import NOTEBOOKS, notebook_of
-from bridge.own_memories.models import Removal, Watch
-from foundation.audit.actors import CLI
-from foundation.people import directory
-from foundation.people.models import ME
-from learning.review.listing import find_item
-from learning.review.models import Item
+from signoff.cli import choices
 from signoff.cli.base import (
     AsJson,
     PersonName,
@@ -22,10 +15,15 @@ from signoff.cli.base import (
     show,
     subcommands,
 )
+from signoff.cli.choices import ME
+
+if TYPE_CHECKING:
+    from bridge.own_memories.models import Removal
+    from learning.review.models import Item
 
 memory = subcommands("memory", "Review what agents write down for themselves.")
 
-HostName = Annotated[str, typer.Argument(metavar="HOST", help=", ".join(NOTEBOOKS))]
+HostName = Annotated[str, typer.Argument(metavar="HOST", help=", ".join(choices.MEMORY_HOSTS))]
 
 
 @command("watch", memory)
@@ -33,6 +31,11 @@ def watch(
     host: HostName, person: PersonName = ME, yes: Yes = False, as_json: AsJson = False
 ) -> None:
     """Bring each new entry of an agent's own memory to the inbox."""
+    from bridge.own_memories import watches
+    from bridge.own_memories.hosts import notebook_of
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+
     notebook = notebook_of(host)
     places = [str(place) for place in notebook.places]
     note("\n  ".join(["These files will be read, now and as they grow:", *places]))
@@ -46,6 +49,11 @@ def watch(
 @command("unwatch", memory)
 def unwatch(host: HostName, person: PersonName = ME, as_json: AsJson = False) -> None:
     """Stop reading an agent's own memory. What was found stays in Signoff."""
+    from bridge.own_memories import watches
+    from bridge.own_memories.hosts import notebook_of
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+
     label, owner = notebook_of(host).label, directory.find_person(person)
     stopped = owner is not None and watches.stop(person=owner, host=host, actor=CLI)
     text = f"The memory of {label} is {'no longer' if stopped else 'not'} watched."
@@ -55,6 +63,10 @@ def unwatch(host: HostName, person: PersonName = ME, as_json: AsJson = False) ->
 @command("status", memory)
 def status(person: PersonName = ME, as_json: AsJson = False) -> None:
     """Look now, and list the entries that you turned down and an agent still has."""
+    from bridge.own_memories import removals, watcher
+    from bridge.own_memories.models import Removal, Watch
+    from foundation.people import directory
+
     if owner := directory.find_person(person):
         watcher.look(owner)
         finish_jobs("Checking")
@@ -80,16 +92,23 @@ def status(person: PersonName = ME, as_json: AsJson = False) -> None:
 @command("take-out", memory)
 def take_out(id: str, as_json: AsJson = False) -> None:
     """Take an entry that you turned down out of the agent's own file."""
+    from bridge.own_memories import removals
+
     _change(removals.take_out, id, "Taken out of", as_json)
 
 
 @command("put-back", memory)
 def put_back(id: str, as_json: AsJson = False) -> None:
     """Put an entry that was taken out back in its file."""
+    from bridge.own_memories import removals
+
     _change(removals.put_back, id, "Put back in", as_json)
 
 
-def mention_unwanted(items: Sequence[Item]) -> None:
+def mention_unwanted(items: "Sequence[Item]") -> None:
+    from bridge.own_memories import removals
+    from bridge.own_memories.hosts import NOTEBOOKS
+
     for person_id in dict.fromkeys(item.person_id for item in items):
         for entry in removals.unwanted(person_id).filter(item__in=items):
             note(
@@ -98,7 +117,10 @@ def mention_unwanted(items: Sequence[Item]) -> None:
             )
 
 
-def _change(change: Callable[..., list[Removal]], id: str, done: str, as_json: bool) -> None:
+def _change(change: "Callable[..., list[Removal]]", id: str, done: str, as_json: bool) -> None:
+    from foundation.audit.actors import CLI
+    from learning.review.listing import find_item
+
     item = find_item(id)
     paths = sorted({removal.path for removal in change(item=item, actor=CLI)})
     finish_jobs("Delivering")

@@ -1,12 +1,12 @@
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from foundation.audit.actors import CLI
-from foundation.notify import channels
-from foundation.notify.events import Event
-from foundation.notify.models import Channel
+from signoff.cli import choices
 from signoff.cli.base import AsJson, command, show, subcommands
+
+if TYPE_CHECKING:
+    from foundation.notify.models import Channel
 
 group = subcommands("notify", "Channels for notifications, by their Apprise URLs.")
 
@@ -15,19 +15,26 @@ group = subcommands("notify", "Channels for notifications, by their Apprise URLs
 def add(
     url: str,
     event: Annotated[
-        list[Event] | None, typer.Option(help="Only this event. Repeat it for several.")
+        list[choices.Event] | None, typer.Option(help="Only this event. Repeat it for several.")
     ] = None,
     name: Annotated[str, typer.Option(help="To tell it from others.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Add a channel."""
-    channel = channels.add_channel(url=url, events=event or Event.values, label=name, actor=CLI)
+    from foundation.audit.actors import CLI
+    from foundation.notify import channels
+
+    channel = channels.add_channel(
+        url=url, events=[*map(str, event or choices.Event)], label=name, actor=CLI
+    )
     show(_shape(channel), f"Added {channel}. Try it: signoff notify test {channel.pk}", as_json)
 
 
 @command("list", group)
 def list_(as_json: AsJson = False) -> None:
     """List the channels, without their URLs."""
+    from foundation.notify.models import Channel
+
     found = Channel.objects.order_by("created_at")
     lines = [f"{each.pk}  {each}  {', '.join(each.events)}  {each.error}".strip() for each in found]
     text = "\n".join(lines) or "No channels. `signoff notify add URL` adds one."
@@ -37,6 +44,8 @@ def list_(as_json: AsJson = False) -> None:
 @command("test", group)
 def send_test(id: str, as_json: AsJson = False) -> None:
     """Send a test."""
+    from foundation.notify import channels
+
     channels.send_test(channels.find_channel(id))
     show({"sent": True}, "Sent.", as_json)
 
@@ -44,11 +53,14 @@ def send_test(id: str, as_json: AsJson = False) -> None:
 @command("remove", group)
 def remove(id: str, as_json: AsJson = False) -> None:
     """Remove a channel."""
+    from foundation.audit.actors import CLI
+    from foundation.notify import channels
+
     channels.remove_channel(channel=channels.find_channel(id), actor=CLI)
     show({"removed": id}, "Removed.", as_json)
 
 
-def _shape(channel: Channel) -> dict[str, Any]:
+def _shape(channel: "Channel") -> dict[str, Any]:
     return {
         "id": channel.pk,
         "service": channel.service,

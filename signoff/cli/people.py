@@ -1,20 +1,24 @@
-from foundation.audit.actors import CLI
-from foundation.data_rights import erasure, receipts
-from foundation.data_rights.export import export
-from foundation.people import directory
-from foundation.people.models import ME
 from signoff.cli.base import AsJson, PersonName, Yes, command, confirm, finish_jobs, show
+from signoff.cli.choices import ME
 
 
 @command("export")
 def export_(person: PersonName = ME, as_json: AsJson = True) -> None:
     """Print everything that is stored about a person, as JSON."""
+    from foundation.audit.actors import CLI
+    from foundation.data_rights.export import export
+    from foundation.people import directory
+
     show(export(person=directory.get_person(person), actor=CLI), "", as_json=True)
 
 
 @command("forget")
 def forget(person: PersonName = ME, yes: Yes = False, as_json: AsJson = False) -> None:
     """Erase a person: their items, conversations, delivered files and key."""
+    from foundation.audit.actors import CLI
+    from foundation.data_rights import erasure, receipts
+    from foundation.people import directory
+
     found = directory.get_person(person)
     confirm(f"Erase everything about “{person}”? This can't be undone.", yes)
     receipt = erasure.forget(person=found, actor=CLI)
@@ -40,6 +44,9 @@ def forget(person: PersonName = ME, yes: Yes = False, as_json: AsJson = False) -
 @command("pause")
 def pause(person: PersonName = ME, as_json: AsJson = False) -> None:
     """Stop reading and learning from a person's conversations, until `resume`."""
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+
     directory.set_paused(person=directory.get_person(person), paused=True, actor=CLI)
     show({"paused": True}, "Learning is paused.", as_json)
 
@@ -47,5 +54,8 @@ def pause(person: PersonName = ME, as_json: AsJson = False) -> None:
 @command("resume")
 def resume(person: PersonName = ME, as_json: AsJson = False) -> None:
     """Go on learning after `pause`."""
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+
     directory.set_paused(person=directory.get_person(person), paused=False, actor=CLI)
     show({"paused": False}, "Learning goes on.", as_json)

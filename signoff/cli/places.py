@@ -2,14 +2,18 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from conversations.locations import ProjectRef, project_at
-from conversations.projects import find_project, place_of
-from foundation.people.models import Person
+if TYPE_CHECKING:
+    from conversations.locations import ProjectRef
+    from foundation.people.models import Person
 
 
-def place_given(owner: Person, name_or_folder: str) -> ProjectRef:
+def place_given(owner: "Person", name_or_folder: str) -> "ProjectRef":
     """A known project of that name, else the folder of that name, else a new name."""
+    from conversations.locations import project_at
+    from conversations.projects import find_project, place_of
+
     place = place_of(name_or_folder)
     is_folder = os.path.isdir(name_or_folder)  # noqa: PTH112 (Path.is_dir can raise)
     if is_folder and find_project(owner, place) is None:

@@ -1,15 +1,14 @@
 from datetime import datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from foundation.audit.actors import CLI
-from foundation.people import directory
-from foundation.people.models import ME
-from learning.review.listing import find_item
-from scenarios.models import Miss, RoleDecision, Stage
-from scenarios.reflection import role_decisions, stages
+from signoff.cli import choices
 from signoff.cli.base import AsJson, PersonName, command, note, show, subcommands
+from signoff.cli.choices import ME
+
+if TYPE_CHECKING:
+    from scenarios.models import RoleDecision
 
 group = subcommands("decision", "Record decisions made in a role, and their results.")
 
@@ -25,6 +24,11 @@ def record(
     as_json: AsJson = False,
 ) -> None:
     """Record a decision, to be checked against its result later."""
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+    from learning.review.listing import find_item
+    from scenarios.reflection import role_decisions
+
     decision = role_decisions.record_decision(
         person=directory.ensure_person(person),
         role=role,
@@ -45,6 +49,10 @@ def result(
     as_json: AsJson = False,
 ) -> None:
     """Report how a decision turned out."""
+    from foundation.audit.actors import CLI
+    from scenarios.models import RoleDecision
+    from scenarios.reflection import role_decisions
+
     decision = role_decisions.find_decision(id, RoleDecision.objects.all())
     decision = role_decisions.report_result(decision=decision, result=text, right=right, actor=CLI)
     show(role_decisions.decision_json(decision), _line(decision), as_json)
@@ -54,12 +62,16 @@ def result(
 def judge(
     id: str,
     miss: Annotated[
-        Miss | None, typer.Option(help="Its class. Leave it out if it was right.")
+        choices.Miss | None, typer.Option(help="Its class. Leave it out if it was right.")
     ] = None,
     lesson: Annotated[str, typer.Option(help="For a logic error or missing data.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Give your own verdict on a decision that has its result."""
+    from foundation.audit.actors import CLI
+    from scenarios.models import RoleDecision
+    from scenarios.reflection import role_decisions, stages
+
     decision = stages.conclude(
         decision=role_decisions.find_decision(id, RoleDecision.objects.all()),
         right=miss is None,
@@ -73,6 +85,9 @@ def judge(
 @command("list", group)
 def list_decisions(role: str = "", person: PersonName = ME, as_json: AsJson = False) -> None:
     """List decisions."""
+    from foundation.people import directory
+    from scenarios.reflection import role_decisions
+
     found = list(role_decisions.decisions_of(directory.find_person(person), role))
     _show(found, "No decisions. `signoff decision record` adds one.", as_json)
 
@@ -80,6 +95,10 @@ def list_decisions(role: str = "", person: PersonName = ME, as_json: AsJson = Fa
 @command("reflect")
 def reflect(role: str, person: PersonName = ME, as_json: AsJson = False) -> None:
     """Judge the role's decisions that have a result, due or not, and draw their lessons."""
+    from foundation.people import directory
+    from scenarios.models import Stage
+    from scenarios.reflection import role_decisions, stages
+
     decisions = role_decisions.decisions_of(directory.find_person(person), role)
     if not decisions.exists():
         note(f"No decision is recorded under “{role}”. `signoff decision list` shows the roles.")
@@ -92,12 +111,16 @@ def reflect(role: str, person: PersonName = ME, as_json: AsJson = False) -> None
         note("Some need your verdict: open the Decisions page, or run `signoff decision judge`.")
 
 
-def _show(decisions: list[RoleDecision], empty: str, as_json: bool) -> None:
+def _show(decisions: "list[RoleDecision]", empty: str, as_json: bool) -> None:
+    from scenarios.reflection import role_decisions
+
     shapes = [role_decisions.decision_json(decision) for decision in decisions]
     show(shapes, "\n".join(map(_line, decisions)) or empty, as_json)
 
 
-def _line(decision: RoleDecision) -> str:
+def _line(decision: "RoleDecision") -> str:
+    from scenarios.models import Stage
+
     verdict = decision.miss or ("right" if decision.right else "")
     status = verdict if decision.stage == Stage.DONE else decision.stage
     lesson = f"  (lesson {decision.lesson_id})" if decision.lesson_id else ""

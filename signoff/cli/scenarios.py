@@ -5,18 +5,10 @@ from typing import Annotated
 
 import typer
 
-from foundation.audit.actors import CLI
 from foundation.errors import InvalidError
-from foundation.people import directory
-from foundation.people.models import ME
-from learning.review.listing import find_item, item_json, items_json
-from learning.review.models import Item
-from learning.trust.explanation import explain
-from scenarios import conf, library
-from scenarios.backtests import runner
-from scenarios.backtests.cells import Conventions, DateOrder, DecimalMark
-from scenarios.methodologies.lint import lint
+from signoff.cli import choices
 from signoff.cli.base import AsJson, PersonName, command, show, subcommands
+from signoff.cli.choices import ME
 
 group = subcommands("scenarios", "Import and export scenarios, and switch on built-in ones.")
 
@@ -24,6 +16,11 @@ group = subcommands("scenarios", "Import and export scenarios, and switch on bui
 @command("import", group)
 def import_scenarios(file: Path, person: PersonName = ME, as_json: AsJson = False) -> None:
     """Read scenarios from YAML. New and changed ones wait for approval."""
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+    from learning.review.listing import items_json
+    from scenarios import library
+
     data = _read(file, library.MAX_BYTES)
     library.parse(data)
     owner = directory.ensure_person(person)
@@ -34,6 +31,9 @@ def import_scenarios(file: Path, person: PersonName = ME, as_json: AsJson = Fals
 @command("export", group)
 def export_scenarios(person: PersonName = ME, as_json: AsJson = False) -> None:
     """Print scenarios as YAML."""
+    from foundation.people import directory
+    from scenarios import library
+
     current = library.current(directory.find_person(person))
     if as_json:
         show(library.document(current), "", as_json)
@@ -44,6 +44,9 @@ def export_scenarios(person: PersonName = ME, as_json: AsJson = False) -> None:
 @command("built-in", group)
 def built_in(person: PersonName = ME, as_json: AsJson = False) -> None:
     """List the scenarios that come with Signoff."""
+    from foundation.people import directory
+    from scenarios import library
+
     on = library.switched_on(directory.find_person(person))
     shipped = library.built_in()
     text = "\n\n".join(
@@ -55,6 +58,11 @@ def built_in(person: PersonName = ME, as_json: AsJson = False) -> None:
 @command("enable", group)
 def enable(id: str, person: PersonName = ME, as_json: AsJson = False) -> None:
     """Switch a built-in scenario on, which approves it."""
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+    from learning.review.listing import item_json
+    from scenarios import library
+
     item = library.switch(person=directory.ensure_person(person), id=id, on=True, actor=CLI)
     show(item and item_json(item), f"{id} is on.", as_json)
 
@@ -62,6 +70,11 @@ def enable(id: str, person: PersonName = ME, as_json: AsJson = False) -> None:
 @command("disable", group)
 def disable(id: str, person: PersonName = ME, as_json: AsJson = False) -> None:
     """Switch a built-in scenario off."""
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+    from learning.review.listing import item_json
+    from scenarios import library
+
     item = library.switch(person=directory.get_person(person), id=id, on=False, actor=CLI)
     show(item and item_json(item), f"{id} is off.", as_json)
 
@@ -71,18 +84,29 @@ def backtest(
     id: Annotated[str, typer.Argument(help="The methodology's id.")],
     file: Annotated[Path, typer.Argument(help="Past cases, as CSV or JSON Lines.")],
     decimal: Annotated[
-        DecimalMark | None, typer.Option(help="If the file does not show it.")
+        choices.DecimalMark | None, typer.Option(help="If the file does not show it.")
     ] = None,
-    dates: Annotated[DateOrder | None, typer.Option(help="If the file does not show it.")] = None,
+    dates: Annotated[
+        choices.DateOrder | None, typer.Option(help="If the file does not show it.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a methodology's condition and prediction over past cases. Each row counts once."""
+    from foundation.audit.actors import CLI
+    from learning.review.listing import find_item, item_json
+    from learning.trust.explanation import explain
+    from scenarios import conf
+    from scenarios.backtests import runner
+    from scenarios.backtests.cells import Conventions, DateOrder, DecimalMark
+
     run = runner.run_backtest(
         item=find_item(id),
         data=_read(file, conf.BACKTEST_MAX_MB() * 2**20),
         file_name=file.name,
         actor=CLI,
-        given=Conventions(decimal, dates),
+        given=Conventions(
+            DecimalMark(decimal) if decimal else None, DateOrder(dates) if dates else None
+        ),
     )
     text = "\n".join([runner.summary(run), *run.notes, explain(run.item)])
     show({**runner.figures(run), "item": item_json(run.item)}, text, as_json)
@@ -91,6 +115,10 @@ def backtest(
 @command("lint")
 def lint_methodologies(person: PersonName = ME, as_json: AsJson = False) -> None:
     """Name methodologies that are malformed, duplicated or contradictory. Exit 1 if any is."""
+    from foundation.people import directory
+    from learning.review.models import Item
+    from scenarios.methodologies.lint import lint
+
     complaints = lint(Item.objects.filter(person=directory.find_person(person)))
     shapes = [
         {

@@ -1,17 +1,15 @@
 from datetime import datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from django.utils import timezone
 
-from conversations.models import Conversation
-from conversations.projects import find_project
-from features.search import engine, indexer, vectors
-from features.search.filters import Filters, Outcome
-from foundation.people import directory
-from foundation.people.models import ME
+from signoff.cli import choices
 from signoff.cli.base import AsJson, PersonName, command, note, progress, show
+from signoff.cli.choices import ME
 from signoff.cli.places import place_given
+
+if TYPE_CHECKING:
+    from features.search import engine
 
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day, included.")]
 
@@ -19,7 +17,7 @@ Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day,
 @command("search")
 def search(
     query: str,
-    limit: Annotated[int, typer.Option(min=1, help="At most 20.")] = engine.DEFAULT_LIMIT,
+    limit: Annotated[int, typer.Option(min=1, help="At most 20.")] = choices.SEARCH_LIMIT,
     agent: Annotated[str, typer.Option(help="Only with this agent.")] = "",
     project: Annotated[str, typer.Option(help="Only in this project: a name or folder.")] = "",
     since: Day = None,
@@ -28,11 +26,16 @@ def search(
     errors: Annotated[
         bool | None, typer.Option("--errors/--no-errors", help="Whether a tool call failed.")
     ] = None,
-    outcome: Outcome | None = None,
+    outcome: choices.Outcome | None = None,
     person: PersonName = ME,
     as_json: AsJson = False,
 ) -> None:
     """Search conversations by words, meaning and date."""
+    from conversations.projects import find_project
+    from features.search import engine
+    from features.search.filters import Filters
+    from foundation.people import directory
+
     owner = directory.find_person(person)
     known = find_project(owner, place_given(owner, project)) if owner and project.strip() else None
     filters = Filters(
@@ -63,6 +66,9 @@ def reindex(
     as_json: AsJson = False,
 ) -> None:
     """Embed every conversation that waits, after a big import or a change of model."""
+    from conversations.models import Conversation
+    from features.search import indexer, vectors
+
     stale = Conversation.objects.all() if everything else Conversation.objects.filter(segment=None)
     with progress() as bar:
         for pk in bar.track(list(stale.values_list("pk", flat=True)), description="Indexing"):
@@ -75,7 +81,9 @@ def reindex(
     show({"embedded": count}, f"Conversations embedded: {count:,}.", as_json)
 
 
-def _lines(result: engine.Result) -> str:
+def _lines(result: "engine.Result") -> str:
+    from django.utils import timezone
+
     text = "".join(f"[{part}]" if marked else part for part, marked in result.snippet.parts())
     day = timezone.localdate(result.at) if result.at else ""
     found = result.conversation

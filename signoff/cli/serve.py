@@ -8,16 +8,9 @@ from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from django.conf import settings
-from django.db import connection
 
-from features.portal.links import new_portal_link
-from foundation.accounts import links, users
-from foundation.address import DEFAULT_PORT, URL, address_file, base_url
-from foundation.audit.actors import CLI
+from foundation.address import DEFAULT_PORT
 from foundation.errors import SetupError
-from foundation.people import directory
-from signoff import conf
 from signoff.cli.base import AsJson, command, note, show
 
 if TYPE_CHECKING:
@@ -36,6 +29,10 @@ def serve(
 ) -> None:
     """Start the dashboard, the API and, with no Redis, the jobs."""
     import uvicorn
+    from django.conf import settings
+    from django.db import connection
+
+    from foundation.address import URL, address_file
 
     with closing(_listen(host, port)) as listener:
         name = "127.0.0.1" if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
@@ -69,9 +66,11 @@ def serve(
 
 def _supervise(config: "Config", listener: socket.socket) -> None:
     """Each process is a fresh interpreter, which knows only what is in its environment."""
+    from django.conf import settings
     from uvicorn.supervisors import Multiprocess
 
     from features.operations.metrics import SHARED_FOLDER
+    from signoff import conf
 
     with tempfile.TemporaryDirectory(prefix="signoff-metrics-") as counters:
         os.environ[SHARED_FOLDER] = counters
@@ -86,6 +85,12 @@ def link(
     as_json: AsJson = False,
 ) -> None:
     """Print a new one-time sign-in link."""
+    from features.portal.links import new_portal_link
+    from foundation.accounts import links, users
+    from foundation.address import base_url
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+
     if person:
         url = new_portal_link(person=directory.get_person(person), actor=CLI).url
     else:
@@ -94,6 +99,9 @@ def link(
 
 
 def _offer_sign_in(no_browser: bool) -> None:
+    from foundation.accounts import links
+    from foundation.address import URL, base_url
+
     owner = links.owner()
     # A team's server writes to a log that others read, so there the link is only for the first run.
     if URL() and owner.last_login:

@@ -3,30 +3,11 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from django.db.models import F, QuerySet, Sum
-from django.utils import timezone
 
-from conversations.models import Conversation
-from conversations.projects import find_project, place_of
-from foundation.audit.actors import CLI
 from foundation.errors import InvalidError, NotFoundError, SetupError
-from foundation.jobs import runner
-from foundation.jobs.batches import POLL_SECONDS
-from foundation.jobs.models import Job, JobState
-from foundation.people import directory
-from foundation.people.models import ME, Person
-from learning.llm import configuration
-from learning.llm.models import Usage
-from learning.review.kinds import listed_kinds
-from learning.review.models import Item
-from learning.review.states import State
-from learning.study import backlog, exchange, jobs, leftovers, repeats, sizes, status, unread
-from learning.study.answers import PROMPT
-from learning.study.ledger import SOURCE
-from learning.study.models import OpenPacket, Repeat
 from signoff.cli.base import (
     AsJson,
     PersonName,
@@ -41,6 +22,15 @@ from signoff.cli.base import (
     progress,
     show,
 )
+from signoff.cli.choices import ME
+
+if TYPE_CHECKING:
+    from django.db.models import QuerySet
+
+    from conversations.models import Conversation
+    from foundation.jobs.models import Job
+    from foundation.people.models import Person
+    from learning.study import status
 
 Project = Annotated[str, typer.Option(help="Only this project: a name or a folder.")]
 
@@ -70,6 +60,18 @@ def study(
 
 
 def _study(dry_run: bool, again: bool, yes: bool, name: str, project: str, as_json: bool) -> None:
+    from django.utils import timezone
+
+    from conversations.models import Conversation
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+    from learning.llm import configuration
+    from learning.review.kinds import listed_kinds
+    from learning.review.models import Item
+    from learning.review.states import State
+    from learning.study import backlog, status
+    from learning.study.ledger import SOURCE
+
     person = directory.find_person(name)
     conversations = Conversation.objects.filter(person=person)
     if project:
@@ -107,6 +109,11 @@ def next_(
     as_json: AsJson = False,
 ) -> None:
     """Print the next packet, for your own agent to answer. It needs no model."""
+    from conversations.projects import find_project, place_of
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+    from learning.study import exchange, sizes
+
     found = directory.find_person(person)
     place = find_project(found, place_of(project)) if found and project else None
     value: dict[str, Any] = {"packet": None}
@@ -134,6 +141,10 @@ def answer(
     as_json: AsJson = False,
 ) -> None:
     """Hand in the notes on a packet. Those that hold up become proposals."""
+    from foundation.audit.actors import CLI
+    from learning.study import exchange, sizes
+    from learning.study.models import OpenPacket
+
     found = exchange.find(packet, OpenPacket.objects.all())
     value = exchange.answer(packet=found, given=_json(file), size=sizes.for_agent(), actor=CLI)
     lines = [
@@ -148,6 +159,10 @@ def answer(
 @command("clear", group)
 def clear(yes: Yes = False, as_json: AsJson = False) -> None:
     """Clear the untouched proposals of release 0.1.0 that today's reading would not make."""
+    from foundation.audit.actors import CLI
+    from learning.review.models import Item
+    from learning.study import leftovers
+
     leftovers.judge.enqueue(None)
     finish_jobs("Judging")
     if old := leftovers.clearable(Item.objects.all()):
@@ -161,6 +176,10 @@ def clear(yes: Yes = False, as_json: AsJson = False) -> None:
 @command("repeats")
 def list_repeats(person: PersonName = ME, as_json: AsJson = False) -> None:
     """List what you keep saying: requests that recur across conversations. It needs no model."""
+    from foundation.people import directory
+    from learning.study import repeats
+    from learning.study.models import Repeat
+
     found = directory.find_person(person)
     if found and repeats.is_outdated(found):
         repeats.refresh.enqueue(found.pk)
@@ -187,7 +206,7 @@ def list_repeats(person: PersonName = ME, as_json: AsJson = False) -> None:
     show(value, "\n".join(lines) or "No request has come up in several conversations.", as_json)
 
 
-def described(now: status.Status) -> str:
+def described(now: "status.Status") -> str:
     if not now.left.conversations:
         return "Nothing is left to study."
     days = f", or {now.days:,} days of the budget" if now.days > 1 else ""
@@ -197,8 +216,12 @@ def described(now: status.Status) -> str:
     )
 
 
-def _read(person: Person, conversations: QuerySet[Conversation], total: int) -> None:
+def _read(person: "Person", conversations: "QuerySet[Conversation]", total: int) -> None:
     """Here, or on a server's or worker's behalf: whoever takes a packet, this waits for the end."""
+    from foundation.jobs import runner
+    from foundation.jobs.models import Job
+    from learning.study import jobs, unread
+
     own = Job.objects.filter(name=jobs.read.name, person=person)
     with progress() as bar:
         task = bar.add_task("Studying", total=total)
@@ -206,7 +229,11 @@ def _read(person: Person, conversations: QuerySet[Conversation], total: int) -> 
             bar.update(task, completed=total - unread.among(conversations).count())
 
 
-def _waited_for(own: QuerySet[Job]) -> bool:
+def _waited_for(own: "QuerySet[Job]") -> bool:
+    from foundation.jobs import runner
+    from foundation.jobs.batches import POLL_SECONDS
+    from foundation.jobs.models import JobState
+
     running = own.filter(state=JobState.RUNNING).exists()
     if running:
         time.sleep(POLL_SECONDS * 10)
@@ -215,6 +242,11 @@ def _waited_for(own: QuerySet[Job]) -> bool:
 
 
 def _usage() -> tuple[int, int]:
+    from django.db.models import F, Sum
+
+    from learning.llm.models import Usage
+    from learning.study.answers import PROMPT
+
     sums = Usage.objects.filter(prompt=PROMPT.name).aggregate(
         answered=Sum(F("requests") - F("failures"), default=0),
         tokens=Sum(F("tokens_in") + F("tokens_out"), default=0),
@@ -222,7 +254,9 @@ def _usage() -> tuple[int, int]:
     return sums["answered"], sums["tokens"]
 
 
-def _project(person: Person | None, named: str) -> str:
+def _project(person: "Person | None", named: str) -> str:
+    from conversations.projects import find_project, place_of
+
     if person and (found := find_project(person, place_of(named))):
         return found.pk
     raise NotFoundError(f"No conversation is from the project “{named}”. Import some first.")

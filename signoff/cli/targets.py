@@ -1,23 +1,18 @@
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bridge.targets import actions, cleanup
-from bridge.targets.models import Cleanup, Target
-from bridge.targets.plan import State
-from bridge.targets.status import target_json
-from bridge.targets.suggestions import commands_for
-from bridge.targets.types import all_types
-from conversations.projects import ensure_project
-from foundation.audit.actors import CLI
 from foundation.errors import InvalidError, NotFoundError
-from foundation.people import directory
-from foundation.people.agents import ensure_agent
-from foundation.people.models import ME, Person
-from learning.review.models import Item
+from signoff.cli import choices
 from signoff.cli.base import AsJson, PersonName, command, finish_jobs, note, show, subcommands
+from signoff.cli.choices import ME
 from signoff.cli.places import place_given
+
+if TYPE_CHECKING:
+    from bridge.targets.models import Target
+    from foundation.people.models import Person
+    from learning.review.models import Item
 
 group = subcommands("target", "Choose where approved items are written.")
 
@@ -30,7 +25,7 @@ Documents = Annotated[
 
 @command("add", group)
 def add(
-    type: Annotated[str, typer.Argument(help=", ".join(sorted(all_types())))],
+    type: Annotated[str, typer.Argument(help=", ".join(sorted(choices.TARGET_TYPES)))],
     path: Annotated[str, typer.Argument(help="A file, a folder or, for a webhook, a URL.")],
     project: Annotated[str, typer.Option(help="Hold this project's items: a name or folder.")] = "",
     agent: Annotated[str, typer.Option(help="Also hold the items of this agent alone.")] = "",
@@ -44,6 +39,14 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add a target, and deliver to it what is approved already."""
+    from bridge.targets import actions
+    from bridge.targets.models import Target
+    from bridge.targets.status import target_json
+    from conversations.projects import ensure_project
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+    from foundation.people.agents import ensure_agent
+
     given = {"limit": limit, "documents": documents_from(document), "digests": digests}
     options = {name: value for name, value in given.items() if value}
     # Checked first, so that a mistake leaves no person, project or agent behind.
@@ -74,6 +77,9 @@ def add(
 @command("list", group)
 def list_(person: PersonName = ME, as_json: AsJson = False) -> None:
     """List targets with their health, and what each has left out."""
+    from bridge.targets.models import Target
+    from foundation.people import directory
+
     owner = directory.find_person(person)
     _show(list(Target.objects.filter(person=owner).order_by("created_at")), as_json)
     mention_all_missing_targets(owner)
@@ -82,6 +88,10 @@ def list_(person: PersonName = ME, as_json: AsJson = False) -> None:
 @command("sync", group)
 def sync(person: PersonName = ME, as_json: AsJson = False) -> None:
     """Look for hand edits, and retry failed deliveries and erasures, now."""
+    from bridge.targets import actions, cleanup
+    from bridge.targets.models import Cleanup, Target
+    from foundation.people import directory
+
     for outstanding in Cleanup.objects.all():
         cleanup.retry(outstanding)
     targets = Target.objects.filter(person=directory.find_person(person)).order_by("created_at")
@@ -103,6 +113,10 @@ def remove(
     as_json: AsJson = False,
 ) -> None:
     """Take back what a target holds, and remove it."""
+    from bridge.targets import actions
+    from bridge.targets.models import Target
+    from foundation.audit.actors import CLI
+
     target = Target.objects.filter(pk=id).first() if id.isalnum() else None
     if target is None:
         raise NotFoundError(f"There is no target “{id}”. `signoff target list` lists them.")
@@ -119,6 +133,8 @@ def documents_from(pairs: list[str] | None) -> dict[str, str]:
 
 
 def describe(shape: dict[str, Any]) -> str:
+    from bridge.targets.plan import State
+
     scope = [f"{name} {shape[name]}" for name in ("project", "agent") if shape[name]]
     delivered = shape["counts"].get(State.DELIVERED, 0)
     lines = [
@@ -130,18 +146,24 @@ def describe(shape: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _show(targets: list[Target], as_json: bool) -> None:
+def _show(targets: "list[Target]", as_json: bool) -> None:
+    from bridge.targets.status import target_json
+
     shapes = [target_json(target) for target in targets]
     text = "\n".join(map(describe, shapes)) or "No targets. `signoff target add` makes one."
     show(shapes, text, as_json)
 
 
-def mention_missing_targets(items: Iterable[Item]) -> None:
+def mention_missing_targets(items: "Iterable[Item]") -> None:
+    from bridge.targets.suggestions import commands_for
+
     if commands := commands_for(items):
         note("Some approved items are in no file that your agent reads. To write them, run:")
         note("\n".join(f"  {each}" for each in commands))
 
 
-def mention_all_missing_targets(person: Person | None) -> None:
+def mention_all_missing_targets(person: "Person | None") -> None:
+    from learning.review.models import Item
+
     items = Item.objects.filter(person=person).served().exclude(project=None)
     mention_missing_targets(items.select_related("head"))

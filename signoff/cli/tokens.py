@@ -1,16 +1,13 @@
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from django.contrib.auth.models import User
 
-from foundation.accounts import links
-from foundation.audit.actors import CLI
 from foundation.errors import NotFoundError
-from foundation.people import directory
-from foundation.people.models import ME, Loop
-from foundation.tokens import actions
-from foundation.tokens.models import Token
 from signoff.cli.base import AsJson, command, note, show, subcommands
+from signoff.cli.choices import ME
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
 
 group = subcommands("token", "Make, list and revoke tokens for the REST API and MCP.")
 
@@ -33,6 +30,11 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Print a new token. It is not shown again."""
+    from foundation.audit.actors import CLI
+    from foundation.people import directory
+    from foundation.people.models import Loop
+    from foundation.tokens import actions
+
     if bool(agent) == bool(user):
         raise typer.BadParameter("Give --agent NAME or --user NAME.")
     if user and (learn or scope):
@@ -60,6 +62,9 @@ def create(
 @command("list", group)
 def list_(as_json: AsJson = False) -> None:
     """List the tokens, without their secrets."""
+    from foundation.tokens import actions
+    from foundation.tokens.models import Token
+
     tokens = Token.objects.select_related("agent", "user", "person").order_by("created_at")
     shapes = [actions.token_json(token) for token in tokens]
     show(shapes, "\n".join(map(_line, shapes)) or "No tokens.", as_json)
@@ -70,13 +75,20 @@ def revoke(
     id: Annotated[str, typer.Argument(help="Its id, or the token itself.")], as_json: AsJson = False
 ) -> None:
     """Stop a token from working, at once."""
+    from foundation.audit.actors import CLI
+    from foundation.tokens import actions
+
     token = actions.find_token(id)
     actions.revoke(token=token, actor=CLI)
     shape = actions.token_json(token)
     show(shape, _line(shape), as_json)
 
 
-def _user(name: str) -> User:
+def _user(name: str) -> "User":
+    from django.contrib.auth.models import User
+
+    from foundation.accounts import links
+
     if found := links.owner() if name == ME else User.objects.filter(username=name).first():
         return found
     raise NotFoundError(f"There is no user named “{name}”. The owner is “{ME}”.")

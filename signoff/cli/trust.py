@@ -3,10 +3,6 @@ from typing import Annotated
 
 import typer
 
-from foundation.audit.actors import CLI
-from learning.review.listing import find_item, item_json
-from learning.trust.explanation import explain
-from learning.trust.outcomes import record_outcome
 from signoff.cli.base import AsJson, command, show
 
 
@@ -25,5 +21,10 @@ def outcome(
     as_json: AsJson = False,
 ) -> None:
     """Record whether an item worked. Aborted and cancelled work is not counted."""
+    from foundation.audit.actors import CLI
+    from learning.review.listing import find_item, item_json
+    from learning.trust.explanation import explain
+    from learning.trust.outcomes import record_outcome
+
     item = record_outcome(item=find_item(id), result=result, key=key, actor=CLI)
     show(item_json(item), explain(item), as_json)

@@ -1,28 +1,28 @@
 from typing import Annotated
 
 import typer
-from django.db import connection
 
 from foundation.errors import SetupError
-from foundation.jobs import presence
-from foundation.jobs.conf import REDIS_URL
-from foundation.jobs.models import Queue
+from signoff.cli import choices
 from signoff.cli.base import command, note
 
 
 @command("worker", batched=False)
 def worker(
     queue: Annotated[
-        list[Queue] | None, typer.Option(help="Run only this queue. Default: all three.")
+        list[choices.Queue] | None, typer.Option(help="Run only this queue. Default: all three.")
     ] = None,
     threads: Annotated[int, typer.Option(min=1, max=64, help="Jobs at once, per queue.")] = 2,
     beat: Annotated[bool, typer.Option(help="Keep the schedule too.")] = True,
 ) -> None:
     """Run the jobs on Celery workers, one for each queue, and the schedule on Celery beat."""
+    from django.db import connection
+
+    from foundation.jobs import presence
     from signoff import workers
 
     _check_redis()
-    queues = list(dict.fromkeys(chosen.value for chosen in queue or Queue))
+    queues = list(dict.fromkeys(chosen.value for chosen in queue or choices.Queue))
     note(f"Starting workers for {', '.join(queues)}{', and beat' * beat}. Press Ctrl+C to stop.")
     connection.close()
     workers.supervise([*queues, *[workers.BEAT] * beat], threads)
@@ -31,6 +31,8 @@ def worker(
 
 def _check_redis() -> None:
     import redis
+
+    from foundation.jobs.conf import REDIS_URL
 
     if not REDIS_URL():
         raise SetupError(
