@@ -1,11 +1,10 @@
 """The words of a request that say what is asked for, in English and Chinese."""
 
 import re
-import threading
 import unicodedata
 from itertools import pairwise
 
-import Stemmer
+from foundation.text import stemmer
 
 
 def listed(spaced: str) -> frozenset[str]:
@@ -33,7 +32,6 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:'[a-z]+)?")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]")
 _LATIN_END = "\u0250"
-_stemmers = threading.local()
 
 
 def words(text: str) -> list[str]:
@@ -51,10 +49,7 @@ def is_content(word: str) -> bool:
 
 
 def stem(word: str) -> str:
-    if not hasattr(_stemmers, "english"):
-        # A stemmer is not thread-safe, and its cache would keep words past their erasure.
-        _stemmers.english = Stemmer.Stemmer("english", 0)
-    return str(_stemmers.english.stemWord(word))
+    return str(stemmer.english().stemWord(word))
 
 
 def terms(text: str, *, content_only: bool = True) -> set[str]:

@@ -11,6 +11,7 @@ import yaml
 
 from conversations.calls import details
 from foundation.errors import InvalidError
+from foundation.text.markdown import front_matter_fields
 from skills import conf
 
 MAX_NAME = 64
@@ -50,23 +51,13 @@ def parse(text: str) -> Document:
     match = _FRONT.match(text)
     if not match:
         raise InvalidError(f"This SKILL.md has no complete front matter. {_EXAMPLE}")
-    front = _front_matter(match[1])
+    front = front_matter_fields(match[1])
     name, description = front.get("name"), front.get("description")
     if not isinstance(name, str) or not name.strip():
         raise InvalidError(f"This SKILL.md has no name. {_EXAMPLE}")
     if not isinstance(description, str) or not description.strip():
         raise InvalidError("This SKILL.md has no description. Add one that says when to use it.")
     return Document(name.strip(), description.strip(), text[match.end() :], front)
-
-
-def _front_matter(source: str) -> dict[str, Any]:
-    try:
-        # BaseLoader builds nothing but text, lists and mappings, as the reference reader does.
-        front = yaml.load(source, Loader=yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        # Hosts accept an unquoted colon in a description, so published skills have them.
-        front = dict(re.findall(r"^([\w-]+):[ \t]*(.*?)\s*$", source, re.MULTILINE))
-    return front if isinstance(front, dict) else {}
 
 
 def check_synthesized(text: str) -> Document:

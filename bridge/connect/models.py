@@ -7,6 +7,7 @@ from foundation.encryption.fields import SealedJSON, SealedText
 from foundation.people.models import Agent, Owned, Project
 from foundation.privacy import Privacy
 from foundation.tokens.models import Token
+from learning.review.models import Item
 
 
 class Connection(Owned):
@@ -32,6 +33,14 @@ class Connection(Owned):
     @property
     def choices(self) -> Choices:
         return Choices(**self.options) if self.options else Choices(repositories=False)
+
+    def tells(self, item: Item) -> bool:
+        """Whether its host's hook brings the item to the agent."""
+        is_its_own = item.person_id == self.person_id and item.scope_agent_id in (
+            None,
+            self.agent_id,
+        )
+        return is_its_own and bool(self.options) and self.host != "cursor"
 
 
 class Checkout(Owned):

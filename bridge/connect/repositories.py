@@ -122,6 +122,4 @@ def follow(item: Item, was_served: bool) -> None:
 
 def tell(item: Item, hosts: set[str]) -> None:
     connections = Connection.objects.filter(person=item.person_id)
-    if item.scope_agent_id:
-        connections = connections.filter(agent=item.scope_agent_id)
-    hosts.update(each.host for each in connections if each.options and each.host != "cursor")
+    hosts.update(each.host for each in connections if each.tells(item))

@@ -11,7 +11,7 @@ from bridge.targets.models import Delivery
 from bridge.targets.plan import State
 from bridge.targets.preview import targets_for
 from bridge.targets.status import statuses
-from bridge.targets.suggestions import Suggestion, suggestions_for, told_hosts
+from bridge.targets.suggestions import Suggestion, suggestions_for
 from bridge.targets.types import all_types, type_named
 from bridge.targets.types.hosts import Host
 from foundation.accounts.access import Viewer
@@ -40,12 +40,11 @@ def add_routes(items: Sequence[Item], routes: dict[str, list[Route]]) -> None:
         agent_id = actor.id if actor.kind == ActorKind.AGENT else None
         routes[serving.item_id].append(Route(Scope(agent_id), serving.first_at))
     connections = list(Connection.objects.filter(person__in={item.person_id for item in items}))
-    for item in items if connections else ():
-        hosts = told_hosts(item) if item.is_served else set()
+    for item in items:
         routes[item.pk] += [
             Route(Scope(one.agent_id), max(one.created_at, item.state_since))
             for one in connections
-            if one.host in hosts and one.person_id == item.person_id
+            if item.is_served and one.tells(item)
         ]
 
 

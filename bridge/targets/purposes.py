@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from bridge.targets.conf import PURPOSE_SIMILARITY
 from bridge.targets.plan import Entry, Topic
+from foundation.text import stemmer
 from foundation.text.normalize import fold
 
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d_\u3040-\u9fff]{3,}")
@@ -46,7 +47,5 @@ def _scores(text: str, subjects: Mapping[str, str]) -> dict[str, float]:
 
 
 def _stems(text: str) -> set[str]:
-    import Stemmer
-
     words = [word for word in _WORD.findall(fold(text)) if word not in _FILLER]
-    return set(Stemmer.Stemmer("english").stemWords(words))
+    return set(stemmer.english().stemWords(words))

@@ -1,6 +1,5 @@
 """The dream's two questions to an LLM. Code checks each answer before it is used."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -16,13 +15,13 @@ from foundation.text.compare import Relation, compare
 from foundation.text.terms import terms
 from learning.llm.ask import Prompt, ask
 from learning.study.checks import Record
+from learning.study.likeness import NEGATION
 
 DIGEST = Prompt(Path(__file__).with_name("digest.txt"))
 CONSOLIDATE = Prompt(Path(__file__).with_name("consolidate.txt"))
 
 # The share of a written sentence's terms that must come from what it was written from.
 GROUNDED = 0.5
-_NEGATION = re.compile(r"\b(?:no|not|never|avoid|without)\b|n['’]t\b|[不别勿禁]", re.IGNORECASE)
 
 
 class Quoted(BaseModel):
@@ -80,6 +79,6 @@ def _follows(text: str, sources: Sequence[str]) -> bool:
         bool(own)
         and len(new) <= (1 - GROUNDED) * len(own)
         and not any(term[0].isdigit() for term in new)
-        and bool(_NEGATION.search(text)) == any(map(_NEGATION.search, sources))
+        and bool(NEGATION.search(text)) == any(map(NEGATION.search, sources))
         and all(compare(text, source) is not Relation.CONTRADICTION for source in sources)
     )

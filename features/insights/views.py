@@ -2,6 +2,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -29,7 +30,7 @@ def insights(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     most, least = figures.by_use(items)
     kinds = figures.rates(items, "kind")
     context = {
-        **_follow_through(request, viewer),
+        **_follow_through(request, viewer, items),
         "person": person,
         "weekly": weekly,
         "periods": periods,
@@ -44,8 +45,8 @@ def insights(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     return render(request, "insights/insights.html", context)
 
 
-def _follow_through(request: HttpRequest, viewer: Viewer) -> dict[str, Any]:
-    items, held = viewer.shown(Item.objects.all()), viewer.shown(Conversation.objects.all())
+def _follow_through(request: HttpRequest, viewer: Viewer, items: QuerySet[Item]) -> dict[str, Any]:
+    held = viewer.shown(Conversation.objects.all())
     # Looking is what asks for the comparison, so that an import does not pay for it.
     if (person := viewer.subject(request)) and viewer.acts_for(person):
         jobs.catch_up(person)

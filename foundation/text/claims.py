@@ -1,24 +1,17 @@
 """Read a short statement as what it is for, what it is against, and in which order."""
 
 import re
-import threading
 import unicodedata
 from dataclasses import dataclass
 
-import Stemmer
-
-from foundation.text import vocabulary
+from foundation.text import stemmer, vocabulary
 from foundation.text.attributes import attributes_of
 
 Terms = frozenset[str]
 
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemmer_lock = threading.Lock()
-
 
 def _stem(word: str) -> str:
-    with _stemmer_lock:
-        return str(_stemmer.stemWord(word)) if word.isalpha() else word
+    return str(stemmer.english().stemWord(word)) if word.isalpha() else word
 
 
 _CANONICAL = {_stem(word): _stem(group[0]) for group in vocabulary.SYNONYMS for word in group}

@@ -56,17 +56,19 @@ def has_sections(text: str) -> bool:
 
 
 def front_matter(text: str) -> dict[str, Any]:
+    found = _FRONT_MATTER.match(text)
+    return front_matter_fields(found[1][:20_000]) if found else {}
+
+
+def front_matter_fields(source: str) -> dict[str, Any]:
     import yaml
 
-    found = _FRONT_MATTER.match(text)
-    if not found:
-        return {}
     try:
         # The base loader builds only strings, lists and mappings.
-        fields = yaml.load(found[1][:20_000], yaml.BaseLoader)
+        fields = yaml.load(source, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):
-        # Cursor writes ``globs: *.ts``, which is not YAML.
-        fields = dict(re.findall(r"^(\w+):[ \t]*(.*)$", found[1], re.MULTILINE))
+        # Hosts accept ``globs: *.ts`` and an unquoted colon in a value, which are not YAML.
+        fields = dict(re.findall(r"^([\w-]+):[ \t]*(.*?)[ \t\r]*$", source, re.MULTILINE))
     return fields if isinstance(fields, dict) else {}
 
 

@@ -1,14 +1,12 @@
 """Text as search terms: stems for spaced scripts, and character n-grams for the others."""
 
 import re
-import threading
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-import Stemmer
-
+from foundation.text import stemmer
 from foundation.text.irregular_words import BASE_FORMS, STOP_WORDS
 
 # Thai, kana, Han and Hangul: scripts in which spaces don't mark off what one would search for.
@@ -22,8 +20,6 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 _SEPARATORS = bytes(byte for byte in range(128) if not chr(byte).isalnum() and byte not in b"+#")
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
-
-_local = threading.local()
 
 
 def terms(text: str) -> list[str]:
@@ -69,10 +65,7 @@ def words(text: str) -> list[str]:
 
 
 def stems(plain: Iterable[str]) -> list[str]:
-    if not hasattr(_local, "stemmer"):
-        # A stemmer is not thread-safe, and its cache would keep words past an erasure.
-        _local.stemmer = Stemmer.Stemmer("english", 0)
-    stemmed: list[str] = _local.stemmer.stemWords([BASE_FORMS.get(word, word) for word in plain])
+    stemmed: list[str] = stemmer.english().stemWords([BASE_FORMS.get(word, word) for word in plain])
     return stemmed
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # Cosines. Distinct rules about one subject reach 0.7, so below the first it takes a shared quote.
 _REWORDED, _ON_ONE_QUOTE, _SAME_SUBJECT = 0.75, 0.62, 0.4
 _WITHIN = 0.8
-_NEGATION = re.compile(r"\b(?:no|not|never|avoid|without)\b|n['’]t\b|[不别勿禁]", re.IGNORECASE)
+NEGATION = re.compile(r"\b(?:no|not|never|avoid|without)\b|n['’]t\b|[不别勿禁]", re.IGNORECASE)
 # The embedding model knows the long forms only.
 _SHORT_FORMS = {"pr": "pull request", "mr": "merge request", "repo": "repository"}
 _SHORT_FORM = re.compile(rf"\b({'|'.join(_SHORT_FORMS)})(?=s?\b)", re.IGNORECASE)
@@ -58,7 +58,7 @@ class Likeness:
             return False
         if relation is not Relation.UNRELATED:
             return len(own & theirs) >= len(own) / 2
-        agrees = bool(_NEGATION.search(statement)) <= bool(_NEGATION.search(passage))
+        agrees = bool(NEGATION.search(statement)) <= bool(NEGATION.search(passage))
         is_brief = len(theirs) <= 4 * len(own)
         return agrees and is_brief and len(own & theirs) >= _WITHIN * len(own)
 

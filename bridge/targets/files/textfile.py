@@ -12,6 +12,7 @@ from typing import Protocol
 from django.utils.translation import gettext as _
 
 from bridge.targets.plan import ChangedMeanwhileError, DeliveryError
+from foundation.encryption.private_files import flush_folder
 from foundation.text.decoding import declared
 
 MAX_BYTES = 64 * 2**20
@@ -86,7 +87,7 @@ class TextFile:
                 draft.replace(self.path)
             finally:
                 draft.unlink(missing_ok=True)
-            _flush_folder(self.path.parent)
+            flush_folder(self.path.parent)
 
     def delete(self, made: Made) -> None:
         with explained("remove", self.path):
@@ -181,13 +182,3 @@ def _errors(encoding: str) -> str:
 def _draft_of(path: Path) -> Path:
     """A fixed name, so that a draft left by a crash is found again, and erased."""
     return path.with_name(f".{path.name[:200]}.signoff-draft")
-
-
-def _flush_folder(folder: Path) -> None:
-    # Windows can't open a folder, and some file systems can't sync one.
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -94,6 +94,7 @@ def test_agreement_a_passing_remark_or_an_older_word_ends_nothing(say, first, th
         ["I'm a widower. I live in Bath.", reply("I see."), "Sorry, that was my uncle's message."],
         ["I want to be called just verbose and when it is set print every step"],
         ["I am too!", "I'm the same way.", "I'm just not very interested in it."],
+        ["I'm not very good, but I still enjoy it."],
         ["これからは必ず日本語で返事してください。"],
     ],
 )
