@@ -33,7 +33,8 @@ class Choice(BaseModel):
 
 def choose(person: Person, query: str, served: list[Item]) -> list[Item]:
     """A model that fails or dawdles must not cost the agent the rest of its context."""
-    if not (conf.LLM_FALLBACK() and is_configured() and requests.is_request(query)):
+    may_ask = conf.LLM_FALLBACK() and not person.paused and is_configured()
+    if not (may_ask and requests.is_request(query)):
         return []
     gist = requests.gist(query)
     revisions = sorted(item.approved_id or "" for item in served)

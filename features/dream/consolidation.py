@@ -17,11 +17,11 @@ from foundation.people.models import Person
 from foundation.text.compare import Comparer, Relation
 from foundation.text.embeddings import EmbeddingUnavailableError, embed
 from learning.llm.ask import LlmError
-from learning.llm.models import Hold
 from learning.review.drafts import Source
 from learning.review.kinds import plain_errors
 from learning.review.models import Item, Scope
 from learning.review.states import SERVED, Attention, State
+from learning.study.withheld import is_withheld
 
 _PASSING = re.compile(
     r"\b(?:for now|for today|for the moment|this time|just this once|right now|tonight|tomorrow"
@@ -133,7 +133,7 @@ def _generalise(group: list[Item], proposer: Proposer) -> None:
 def _ask_about(group: list[Item], proposer: Proposer, log: Log) -> None:
     by_scope: dict[Scope, list[Item]] = defaultdict(list)
     for item in group:
-        if proposer.is_free(item) and not item.pinned and not _rests_on_held(item):
+        if proposer.is_free(item) and not item.pinned and not _rests_on_withheld(item):
             by_scope[item.scope].append(item)
     for items in by_scope.values():
         for start in range(0, len(items) - 1, _NOTES_AT_ONCE):
@@ -151,9 +151,8 @@ def _ask_about(group: list[Item], proposer: Proposer, log: Log) -> None:
             proposer.mark_shown(batch)
 
 
-def _rests_on_held(item: Item) -> bool:
-    """Nothing from a large import goes to the LLM before someone has seen its cost."""
-    return item.evidence.filter(conversation__in=Hold.objects.values("conversation")).exists()
+def _rests_on_withheld(item: Item) -> bool:
+    return any(map(is_withheld, set(item.evidence.values_list("conversation", flat=True))))
 
 
 def _follow(advice: llm.Advice, items: list[Item], proposer: Proposer) -> None:

@@ -10,8 +10,8 @@ from features.dream.reports import Log
 from features.dream.sections import MOST_LINES, Notes, Section
 from features.search.summary import summarize
 from learning.llm.ask import LlmError
-from learning.llm.models import is_held
 from learning.review.citations import Citation
+from learning.study.withheld import is_withheld
 
 # A long conversation gets a line for each of its tasks that took this many turns.
 _TASK_TURNS = 10
@@ -25,7 +25,7 @@ def take_notes(conversations: Mapping[str, list[Turn]], log: Log) -> Notes:
     longest_first = sorted(conversations.items(), key=lambda pair: -len(pair[1]))
     for place, (pk, turns) in enumerate(longest_first):
         summaries, found = _summaries(turns, lines_each), list(remarks(turns))
-        if log.use_llm and place < MOST_LINES and not is_held(pk):
+        if log.use_llm and place < MOST_LINES and not is_withheld(pk):
             try:
                 written, quoted = llm.write_notes(turns)
             except LlmError as error:

@@ -20,8 +20,8 @@ from foundation.people.directory import lock
 from foundation.people.models import Loop
 from foundation.safety.secrets import mask
 from learning.llm.ask import Prompt, ask, is_configured
-from learning.llm.models import is_held
 from learning.llm.waiting_jobs import when_possible
+from learning.study.withheld import is_withheld
 
 PROMPT = Prompt(Path(__file__).with_name("abstract.txt"))
 
@@ -65,7 +65,7 @@ def excerpt(turns: Sequence[Turn]) -> list[dict[str, str]]:
 @job("search.summarize", _("Summarize a conversation"), queue=Queue.LLM)
 def _write(run: Job, *, conversation: str) -> None:
     synopsis = Synopsis.objects.filter(conversation=conversation).first()
-    if synopsis is None or is_held(conversation):
+    if synopsis is None or is_withheld(conversation):
         return
     messages = excerpt(synopsis.conversation.read_turns())
     with when_possible(run):

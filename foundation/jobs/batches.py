@@ -10,7 +10,8 @@ from django.utils import timezone
 from foundation.ids import new_id
 from foundation.jobs import presence, runner
 from foundation.jobs.models import Job, JobState, Queue
-from foundation.jobs.queue import announced, current_batch
+from foundation.jobs.queue import current_batch
+from foundation.jobs.registry import announce
 
 POLL_SECONDS = 0.05
 JOBS_AT_ONCE = 50
@@ -65,7 +66,7 @@ class Batch:
         """Nothing more is coming, so what waits for more of the same need not."""
         for queue in set(self._settling().values_list("queue", flat=True)):
             self._settling().filter(queue=queue).update(run_after=timezone.now())
-            announced(queue)
+            announce(queue)
 
 
 @contextmanager

@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 from foundation.errors import ConflictError
 from foundation.jobs import runner
 from foundation.jobs.models import Job, JobState, Queue
-from foundation.jobs.queue import NotYetError, announced, current_batch
+from foundation.jobs.queue import NotYetError, current_batch
+from foundation.jobs.registry import announce
 from foundation.people.models import Person
 from learning.llm import conf
 from learning.llm.errors import BudgetError, NoReplyError, NotAgreedError, UnavailableError
@@ -58,4 +59,4 @@ def retry_stuck() -> None:
 def after_pause(person: Person) -> None:
     waiting = Job.objects.filter(person=person, queue=Queue.LLM, state=JobState.QUEUED)
     if waiting.update(run_after=timezone.now(), batch=current_batch.get()):
-        transaction.on_commit(lambda: announced(Queue.LLM), robust=True)
+        transaction.on_commit(lambda: announce(Queue.LLM), robust=True)

@@ -9,7 +9,7 @@ PACKET_TOKENS = Setting(
 CONVERSATIONS = Setting(
     "STUDY_CONVERSATIONS",
     2,
-    "Conversations that a note needs, unless it was said as a standing thing.",
+    "Conversations that a note needs, unless it was said as a lasting instruction.",
     minimum=1,
 )
 SEARCHED_TURNS = Setting(

@@ -21,6 +21,7 @@ from learning.review.kinds import plain_errors
 from learning.review.models import Item
 from learning.review.states import State
 from learning.study.checks import Record, holds_secret
+from learning.study.withheld import is_withheld
 from scenarios.discovery.openings import openings
 from scenarios.discovery.playbooks import MAX_STEPS, Run
 from scenarios.models import Matched
@@ -63,6 +64,8 @@ def _reword(run: Job, *, item: str) -> str | None:
     drafted_from = Matched.objects.filter(item=found, founding=True).values("request__conversation")
     if Hold.objects.filter(conversation__in=drafted_from).exists():
         raise NotYetError(_("The estimate on the Import page needs an answer."), timedelta(hours=1))
+    if any(map(is_withheld, set(found.evidence.values_list("conversation", flat=True)))):
+        return None
     runs = runs_of(list(found.evidence.values_list("turn", flat=True)))
     shown = [_calls(each) for each in runs if each.calls][:_SHOWN_RUNS]
     scenario: Scenario = found.head.payload

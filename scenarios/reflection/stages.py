@@ -57,7 +57,7 @@ def reflect(decision: RoleDecision) -> RoleDecision:
     """Take a decision that has its result as far as can be done without a person."""
     if decision.right:
         return conclude(decision=decision, right=True, actor=SYSTEM)
-    if not is_configured():
+    if decision.person.paused or not is_configured():
         return _ask_person(decision, "")
     try:
         if not decision.miss:

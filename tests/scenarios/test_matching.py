@@ -94,7 +94,7 @@ def test_an_edit_changes_nothing_until_it_is_approved(shop, match):
     assert (match("weather today"), set(match("get me a pizza"))) == ({}, {"weather"})
 
 
-def test_the_llm_is_asked_once_about_what_matches_nothing(shop, match, llm, monkeypatch):
+def test_the_llm_is_asked_once_about_what_matches_nothing(shop, match, llm, monkeypatch, person):
     query = "do I need an umbrella to walk the dog"
     assert match(query) == {}
     monkeypatch.setenv("SIGNOFF_SCENARIO_LLM_FALLBACK", "true")
@@ -102,6 +102,9 @@ def test_the_llm_is_asked_once_about_what_matches_nothing(shop, match, llm, monk
     assert set(match(query)) == set(match(query)) == {"weather"}
     llm.play(500)
     assert match("how tall is Mount Everest?") == {}
+    assert len(llm.requests) == 2
+    person.paused = True
+    assert match("how deep is the Atlantic?") == {}
     assert len(llm.requests) == 2
 
 

@@ -72,6 +72,12 @@ def test_the_llm_judges_first_and_then_draws_the_lesson(miss, decide, llm):
     assert (lesson.state, lesson.head.text) == ("pending", f"{LESSON}\nDomain: retail\nRole: buyer")
 
 
+def test_a_paused_persons_decision_is_not_sent_to_the_llm(decide, llm):
+    decision = decide()
+    decision.person.paused = True
+    assert (stages.reflect(decision).stage, llm.requests) == ("asking", [])
+
+
 def test_a_failing_llm_leaves_the_decision_to_a_person_with_the_cause(decide, llm):
     llm.say({"reason": "It was a promotion.", "right": False, "miss": "logic_error"})
     llm.play(401)

@@ -13,10 +13,13 @@ from foundation.accounts.models import Role
 from foundation.audit.actors import CLI, SYSTEM
 from foundation.audit.models import Entry
 from foundation.errors import ForbiddenError
+from foundation.jobs.models import Job
+from foundation.jobs.queue import HANDLERS
 from foundation.people.agents import ensure_agent
 from learning.llm.models import Hold
 from learning.review import decisions, item_erasure
 from learning.review.models import Item, Revision, Scope
+from learning.study import backlog
 from tests.helpers import approve, reply
 
 DAY = (
@@ -225,9 +228,14 @@ def test_an_llm_writes_the_notes_and_only_real_quotes_are_kept(converse, person,
     )
 
 
-def test_a_conversation_that_is_held_back_from_the_llm_is_not_sent(converse, person, llm):
-    Hold.objects.create(person=person, conversation=converse(*DAY))
+@pytest.mark.parametrize("for_good", [False, True])
+def test_a_conversation_that_is_held_back_from_the_llm_is_not_sent(for_good, converse, person, llm):
+    conversation = converse(*DAY)
+    Hold.objects.create(person=person, conversation=conversation)
+    if for_good:
+        backlog.skip(conversations=backlog.held(Hold.objects.all()), actor=CLI)
     dream_now(person=person, actor=CLI)
+    HANDLERS["search.summarize"].work(Job(person=person), conversation=conversation.pk)
     assert llm.requests == []
     assert "amounts in cents" in digest().head.text
 
