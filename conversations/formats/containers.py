@@ -12,7 +12,7 @@ from conversations.formats import conf, databases, gemini_folders, sqlite
 from conversations.formats.detection import UNKNOWN_FORMAT, conversations
 from conversations.formats.records import Records, SourceError
 from conversations.transcript import Problem, Transcript
-from foundation.text.decoding import Decoder
+from foundation.text.decoding import decoder_for
 from foundation.translation import in_english as _
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -113,7 +113,7 @@ def _json(read: Callable[[int], bytes], name: str) -> Results:
 
 
 def _is_binary(head: bytes) -> bool:
-    text = Decoder().decode(head) if b"\0" in head else ""
+    text = decoder_for(head).decode(head)
     return "\0" in text and not text.lstrip("\0 \t\r\n").startswith(("{", "["))
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from conversations.formats import conf
-from foundation.text.decoding import NOT_TEXT, UNREADABLE, Decoder
+from foundation.text.decoding import NOT_TEXT, UNREADABLE, decoder_for
 from foundation.translation import in_english as _
 
 _CHUNK = 256 * 1024
@@ -62,8 +62,8 @@ class Records:
         """``head`` is the start of the file, and ``read`` gives the rest."""
         self._read = read
         self._failure = ""
-        self._decoder = Decoder()
-        self._head, self._text = head, ""
+        self._decoder = decoder_for(head)
+        self._text = self._decoder.decode(head)
         self._at = 0
         self._ended = not head
         self._line, self._counted = 1, 0
@@ -255,7 +255,6 @@ class Records:
             data, self._failure = b"", str(error)
         self._ended = not data
         kept = min(self._at, 64)
-        text = self._decoder.decode(self._head + data, final=self._ended)
-        self._head, self._text = b"", self._text[self._at - kept :] + text
+        self._text = self._text[self._at - kept :] + self._decoder.decode(data, final=self._ended)
         self._at = self._counted = kept
         return True

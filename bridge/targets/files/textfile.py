@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from bridge.targets.plan import ChangedMeanwhileError, DeliveryError
 from foundation.encryption.private_files import flush_folder
-from foundation.text.decoding import declared
+from foundation.text.decoding import encoding_of
 
 MAX_BYTES = 64 * 2**20
 
@@ -58,7 +58,7 @@ class TextFile:
             data = _bytes_at(path)
         if data is None:
             return cls(path, None)
-        mark, encoding = declared(data)
+        mark, encoding = _marked(data)
         with suppress(UnicodeDecodeError):
             text = data[len(mark) :].decode(encoding, _errors(encoding))
             if "\0" not in text:
@@ -172,6 +172,15 @@ def _bytes_at(path: Path) -> bytes | None:
             % {"path": path, "count": MAX_BYTES // 2**20}
         )
     return path.read_bytes()
+
+
+def _marked(data: bytes) -> tuple[bytes, str]:
+    """The byte order mark, and an encoding that writes the rest back in that order."""
+    name = encoding_of(data)
+    mark = data[: len("".encode(name))]
+    if name not in ("utf-16", "utf-32"):
+        return mark, "utf-8"
+    return mark, f"{name}-le" if mark.startswith(b"\xff") else f"{name}-be"
 
 
 def _errors(encoding: str) -> str:

@@ -12,7 +12,7 @@ from features.memory_audit import conf
 from features.memory_audit.formats import learnings, mem0, palace
 from foundation.errors import InvalidError
 from foundation.text import markdown
-from foundation.text.decoding import Decoder, intact
+from foundation.text.decoding import decoder_for, intact
 from foundation.text.memory_entries import Contents, Note, Subject
 
 _SQLITE = b"SQLite format 3\0"
@@ -45,7 +45,7 @@ def read_bytes(data: bytes, path: Path, person: str, layout: Layout | None = Non
         raise _too_large(f"{conf.MAX_FILE_MB()} MB", conf.MAX_FILE_MB.variable)
     if data.startswith(_SQLITE):
         return _capped(palace.read(open_copy(data), conf.MAX_ENTRIES()))
-    text = Decoder().decode(data, final=True).replace("\r\n", "\n").replace("\r", "\n")
+    text = decoder_for(data).decode(data, final=True).replace("\r\n", "\n").replace("\r", "\n")
     is_text = path.suffix.lower() in _TEXT_SUFFIXES
     is_export = '"memory"' in text[:2000] and text.rstrip().endswith(("}", "]"))
     is_json = _JSON.match(text) and not layout and (is_export or not is_text)
@@ -115,7 +115,7 @@ def _too_large(size: str, setting: str) -> InvalidError:
 
 def folder_for(data: bytes, number: int) -> Path:
     """A folder for an uploaded file that has none: the name that it gives itself, if any."""
-    head = Decoder().decode(data[:20_000]).replace("\r\n", "\n")
+    head = decoder_for(data).decode(data[:20_000]).replace("\r\n", "\n")
     name = markdown.front_matter(head).get("name")
     is_plain = isinstance(name, str) and re.fullmatch(r"\w[\w -]{0,63}", name)
     return Path(str(name) if is_plain else f"upload-{number + 1}")

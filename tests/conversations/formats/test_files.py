@@ -98,8 +98,7 @@ def test_an_export_that_is_cut_off_keeps_its_whole_conversations(wrap):
     assert "cut off" in problems(data[:-20])[0].reason
 
 
-def test_windows_1252_and_half_an_emoji_become_text_that_can_be_stored():
-    assert typed(plain([conversation(1, "café")]).encode("cp1252")) == ["café"]
+def test_half_an_emoji_becomes_text_that_can_be_stored():
     assert typed([conversation(1, "cut \ud83d")]) == ["cut \ufffd"]
 
 
@@ -195,7 +194,12 @@ def test_memory_does_not_grow_with_an_export():
 
 @pytest.mark.parametrize(
     ("words", "encoding"),
-    [("わたしはねこがすきです", "shift_jis"), ("Я живу в Риге", "cp1251")],
+    [
+        ("café", "cp1252"),
+        ("我住在杭州。", "gbk"),
+        ("わたしはねこがすきです", "shift_jis"),
+        ("Я живу в Риге", "cp1251"),
+    ],
 )
 def test_text_that_could_only_be_garbled_is_refused_and_costs_only_its_record(words, encoding):
     log = [{"id": text, "messages": [{"role": "user", "content": text}]} for text in (words, "Hi")]

@@ -1,33 +1,28 @@
-import codecs
 import io
 import json
 from pathlib import Path
 
 import pytest
 
+from bridge.targets.files.textfile import TextFile
 from conversations.formats.records import Flaw, Records
 from features.memory_audit import formats
 from foundation.errors import InvalidError
-from foundation.text.decoding import UNREADABLE, Decoder, declared, decode
+from foundation.text.decoding import decode, decoder_for
 from learning.study import instructions
 from scenarios import library
 from scenarios.backtests import tables
 
 CHINESE = "发布之前先备份数据库"
 READ = [
-    *((CHINESE, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk")),
+    *((CHINESE, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32")),
     *(("Meet in Köln — don’t be late 😊", name) for name in ("utf-16-le", "utf-16-be")),
-    ("Grüße für Müller", "cp1252"),
-    ("Don’t pay more than €20", "cp1252"),
-    ("請一律使用繁體中文回答問題", "big5"),
-    ("コミットの前にテストを実行してください", "cp932"),
-    ("コミットの前にテストを実行してください", "euc_jp"),
-    ("항상 한국어로 대답해 주세요", "euc_kr"),
 ]
 REFUSED = [
+    (CHINESE, "gbk"),
+    ("Grüße für Müller", "cp1252"),
+    ("コミットの前にテストを実行してください", "cp932"),
     ("Всегда отвечай по-русски", "cp1251"),
-    ("Zawsze odpowiadaj krótko i bądź uprzejmy, proszę", "cp1250"),
-    ("Να απαντάς πάντα στα ελληνικά", "cp1253"),
 ]
 
 
@@ -95,26 +90,18 @@ def test_a_log_that_was_cut_within_a_character_loses_only_that_record(words, aft
     assert [record.value["text"] for record in found] == [words] * (2 if after else 1)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
-def test_the_first_words_that_are_not_ascii_may_come_late(encoding):
-    text = '{"text": "Run the tests."}\n' * 16_000 + f'{{"text": "{CHINESE}"}}\n'
-    assert records(text.encode(encoding))[-1].value == {"text": CHINESE}
-    assert decode(text.encode(encoding)) == text
-
-
-def test_a_piece_may_end_within_the_first_such_character():
-    decoder, data = Decoder(), "Meet in Köln".encode()
+def test_a_character_may_lie_across_two_pieces():
+    data = "Meet in Köln".encode()
+    decoder = decoder_for(data[:10])
     assert decoder.decode(data[:10]) + decoder.decode(data[10:], final=True) == "Meet in Köln"
 
 
-def test_bytes_that_are_no_text_are_marked():
-    assert Decoder().decode(codecs.BOM_UTF8 + b"a\xffb", final=True) == f"a{UNREADABLE}b"
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_a_mark_names_the_byte_order_to_write_back(encoding):
-    mark = "\ufeff".encode(encoding)
-    assert declared(mark + "é".encode(encoding)) == (mark, encoding)
+def test_a_persons_file_is_written_back_in_its_own_byte_order(encoding, tmp_path):
+    (path := tmp_path / "AGENTS.md").write_bytes("\ufeffCafé".encode(encoding))
+    file = TextFile.read(path)
+    file.replace(f"{file.text} crème", set())
+    assert (file.text, path.read_bytes()) == ("Café", "\ufeffCafé crème".encode(encoding))
 
 
 @pytest.mark.parametrize(
