@@ -1,6 +1,7 @@
 """Keeps the module paths of earlier releases importable. ``moved.txt`` says where each went.
 
-The finder is asked last, so a path that exists never comes here.
+The finder is asked first: a pull leaves an old folder behind with its ``__pycache__``, and Python
+would import that as an empty package.
 """
 # The hosts' hook imports this on every tool call, so it has no time for ``pathlib`` or ``typing``.
 # ruff: noqa: PTH118, PTH120, PTH123
@@ -13,11 +14,20 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from types import ModuleType
 
+_KEPT: set[str] = set()
+_TABLE: dict[str, list[str]] = {}
+
+
+def keep_old_paths(package: str) -> None:
+    _KEPT.add(package)
+
 
 def table() -> dict[str, list[str]]:
-    with open(os.path.join(os.path.dirname(__file__), "moved.txt"), encoding="utf-8") as file:
-        rows = [line.split() for line in file if not line.startswith("#")]
-    return {old: new for old, *new in rows}
+    if not _TABLE:
+        with open(os.path.join(os.path.dirname(__file__), "moved.txt"), encoding="utf-8") as file:
+            rows = [line.split() for line in file if not line.startswith("#")]
+        _TABLE.update({row[0]: row[1:] for row in rows})
+    return _TABLE
 
 
 class _Finder:
@@ -51,9 +61,4 @@ class _Finder:
         vars(old)["__getattr__"] = look_up
 
 
-_KEPT: set[str] = set()
-sys.meta_path.append(_Finder())
-
-
-def keep_old_paths(package: str) -> None:
-    _KEPT.add(package)
+sys.meta_path.insert(0, _Finder())
