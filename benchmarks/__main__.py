@@ -15,6 +15,7 @@ USUAL = {
     "context": [],
     "decision": [],
     "hook": [],
+    "start": [],
     "mcp_start": [],
     "study": ["{data}/histories"],
     "followup": ["{data}/histories"],
