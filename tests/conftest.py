@@ -1,12 +1,13 @@
 """Fixtures for every test. ``scratch`` has made HOME and SIGNOFF_HOME temporary by now."""
 
-import gc
 import os
 import shutil
 import time
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer
 from django.contrib.auth.models import User
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
@@ -21,9 +22,11 @@ from foundation.jobs import batches
 from foundation.people import directory
 from foundation.people.agents import ensure_agent
 from signoff import schema
+from signoff.garbage import uncollected
 from tests.helpers import Installation, need, store_conversation
 
 ROOT = Path(__file__).parent.parent
+_built_once = cache(typer.main.get_command)
 
 # The same examples in every run, however slow the machine. `--hypothesis-profile explore` tries
 # new ones.
@@ -39,8 +42,6 @@ def django_db_setup(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock():
         MigrationRecorder(connection).ensure_schema()
         schema.record_migrations()
-    # Or else every full collection goes through all the modules and collected tests.
-    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -142,6 +143,7 @@ def cli(db, monkeypatch):
     from tests.helpers import Cli
 
     monkeypatch.setattr("signoff.cli.base.prepare", lambda: None)
+    monkeypatch.setattr("typer.testing._get_command", _built_once)
     return Cli()
 
 
@@ -187,6 +189,12 @@ def browser_page(chromium, request):
     yield page
     context.close()
     assert [error for error in errors if "status of 4" not in error] == []
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    with uncollected():
+        return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)

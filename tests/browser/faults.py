@@ -8,16 +8,13 @@ from axe_playwright_python.base import AXE_SCRIPT
 from tests.helpers import ROOT
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
-# Each language is seen at both widths, and so is each colour scheme.
-LOOKS = {
-    "en": [("light", LAPTOP), ("dark", PHONE)],
-    "zh-CN": [("light", PHONE), ("dark", LAPTOP)],
-}
+# Each language has to fit both widths. Axe is slow, so it sees each language, scheme and width once.
+LOOKS = {"en": ("light", LAPTOP), "zh-CN": ("dark", PHONE)}
 
 # Describing what passed, and sending that out of the browser, would be most of axe's time.
-FAULTS = """async () => {
+FAULTS = """async (withAxe) => {
   const options = { resultTypes: ["violations"], selectors: false, preload: false };
-  const { violations } = await axe.run(options);
+  const { violations } = withAxe ? await axe.run(options) : { violations: [] };
   const faults = violations.map((found) => `${found.id}: ${found.nodes[0].html.slice(0, 160)}`);
   if (document.documentElement.scrollWidth > innerWidth) faults.push("it scrolls sideways");
   // On a phone a table of figures may scroll, but no control may be out of view.
@@ -34,13 +31,13 @@ ENGLISH = [
 
 
 def faults_of(page, url):
-    for language, looks in LOOKS.items():
+    for language, (scheme, for_axe) in LOOKS.items():
+        page.emulate_media(color_scheme=scheme)
         page.set_extra_http_headers({"Accept-Language": language})
         assert page.goto(url).status == 200, url
-        for scheme, size in looks:
-            page.emulate_media(color_scheme=scheme)
+        for size in (for_axe, PHONE if for_axe is LAPTOP else LAPTOP):
             page.set_viewport_size(size)
-            for fault in page.evaluate(FAULTS):
+            for fault in page.evaluate(FAULTS, size is for_axe):
                 yield f"{url} in {language}, {scheme}, {size['width']} px: {fault}"
     text = page.locator("body").inner_text()
     yield from (f"{url} is not translated: {message}" for message in ENGLISH if message in text)

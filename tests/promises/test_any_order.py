@@ -472,28 +472,23 @@ class Promises(RuleBasedStateMachine):
                 assert marks_in(row) == {self.expected.marks[item[1]][int(number[1]) - 1]}
 
 
-@pytest.fixture
-def explore(db, monkeypatch):
+@pytest.fixture(autouse=True)
+def _without_the_menu(db, monkeypatch):
     monkeypatch.setattr("features.dashboard.navigation.navigation", lambda viewer, path: [])
     keys.installation_key()
 
-    def explore(examples):
-        limits = settings(
-            max_examples=examples,
-            stateful_step_count=20,
-            database=None,
-            suppress_health_check=list(HealthCheck),
-            # Shrinking a run of real steps takes many minutes.
-            phases=[Phase.generate],
-            report_multiple_bugs=False,
-        )
-        run_state_machine_as_test(seed(SEED)(lambda: Promises()), settings=limits)
 
-    return explore
-
-
-def test_the_promises_hold_in_any_order(explore):
-    explore(EXAMPLES)
+def test_the_promises_hold_in_any_order():
+    limits = settings(
+        max_examples=EXAMPLES,
+        stateful_step_count=20,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+        # Shrinking a run of real steps takes many minutes.
+        phases=[Phase.generate],
+        report_multiple_bugs=False,
+    )
+    run_state_machine_as_test(seed(SEED)(lambda: Promises()), settings=limits)
 
 
 def anybody_comes_back(monkeypatch):
@@ -524,19 +519,35 @@ def a_folder_left_behind_counts_as_delivered(monkeypatch):
 
 @pytest.mark.only_on("sqlite")
 @pytest.mark.parametrize(
-    ("take_out", "complaint"),
+    ("take_out", "step", "complaint"),
     [
-        (anybody_comes_back, "someone forgotten is back|something erased can be read"),
-        (merged_items_stay, "something erased can be read"),
-        (a_scope_holds_at_once, "differs from what is approved"),
-        (a_folder_left_behind_counts_as_delivered, "the skills target differs"),
+        (
+            anybody_comes_back,
+            lambda run: (run.forget("bo"), run.import_the_file("ana")),
+            "someone forgotten is back",
+        ),
+        (merged_items_stay, Promises.erase_what_took_a_merge, "something erased can be read"),
+        (
+            a_scope_holds_at_once,
+            lambda run: run.rescope_what_is_served(0),
+            "differs from what is approved",
+        ),
+        (
+            a_folder_left_behind_counts_as_delivered,
+            Promises.add_a_folder_of_skills_again,
+            "the skills target differs",
+        ),
     ],
-    ids=lambda value: getattr(value, "__name__", ""),
+    ids=["anybody comes back", "merged items stay", "a scope holds", "a folder is left"],
 )
-def test_it_notices_when_a_fix_is_taken_out(explore, monkeypatch, take_out, complaint):
-    take_out(monkeypatch)
-    # Pages are most of the time that a step takes, and these faults show without them.
-    monkeypatch.setattr(Promises, "check_pages", lambda *arguments: None)
-    monkeypatch.setattr(Promises, "check_audit_log", lambda *arguments: None)
-    with pytest.raises(AssertionError, match=complaint):
-        explore(200)
+def test_it_notices_when_a_fix_is_taken_out(monkeypatch, take_out, step, complaint):
+    run = Promises()
+    try:
+        run.begin(project="", merges=True)
+        run.the_promises_hold()
+        take_out(monkeypatch)
+        step(run)
+        with pytest.raises(AssertionError, match=complaint):
+            run.the_promises_hold()
+    finally:
+        run.teardown()
