@@ -8,7 +8,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 from tests.helpers import ROOT
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
-# Each language has to fit both widths. Axe is slow, so it sees each language, scheme and width once.
+# Each language has to fit both widths. Axe, being slow, sees each language, scheme and width once.
 LOOKS = {"en": ("light", LAPTOP), "zh-CN": ("dark", PHONE)}
 
 # Describing what passed, and sending that out of the browser, would be most of axe's time.
