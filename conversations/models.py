@@ -1,3 +1,5 @@
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import TypeVar
 
 from django.db import models
@@ -35,6 +37,11 @@ class Conversation(Owned):
     typed_turns = models.PositiveIntegerField(default=0)
     tool_calls = models.PositiveIntegerField(default=0)
     tool_errors = models.PositiveIntegerField(default=0)
+    # Raised when turns change that their readers took to be final: words were blanked, or a call
+    # got its result only after the person had typed again.
+    edition = models.PositiveIntegerField(default=0)
+    # How often it has changed since it was last learned from.
+    news = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -43,18 +50,20 @@ class Conversation(Owned):
         indexes = [
             models.Index(fields=["person", "-last_at"]),
             models.Index(fields=["-last_at"]),
+            models.Index(
+                fields=["person", "updated_at"], condition=models.Q(news__gt=0), name="with_news"
+            ),
         ]
 
-    def read_turns(self, start: int = 0) -> list[Turn]:
-        rows = self.turns.filter(position__gte=start).order_by("position")
-        return [row.value() for row in rows]
+    def read_turns(self, start: int = 0, end: int | None = None) -> list[Turn]:
+        return read_stretches([(self.pk, start, end)])[0]
 
-    def transcript(self) -> Transcript:
+    def transcript(self, turns: Sequence[Turn] | None = None) -> Transcript:
         """``project`` is the project's id and ``person`` the person's, to group by."""
         return Transcript(
             id=self.source_id,
             format=self.format,
-            turns=self.read_turns(),
+            turns=self.read_turns() if turns is None else list(turns),
             title=self.title,
             person=self.person_id,
             agent=self.agent_id,
@@ -111,6 +120,21 @@ class StoredTurn(Owned):
             id=self.pk,
             project=self.project_id or "",
         )
+
+
+def read_stretches(stretches: Sequence[tuple[str, int, int | None]]) -> list[list[Turn]]:
+    """For each conversation's id, start and end, the turns between, all in one query."""
+    wanted = models.Q(pk__in=[])
+    for pk, start, end in stretches:
+        before = {} if end is None else {"position__lt": end}
+        wanted |= models.Q(conversation=pk, position__gte=start, **before)
+    found = defaultdict[str, list[tuple[int, Turn]]](list)
+    for row in StoredTurn.objects.filter(wanted):
+        found[row.conversation_id].append((row.position, row.value()))
+    return [
+        [turn for at, turn in sorted(found[pk]) if start <= at and (end is None or at < end)]
+        for pk, start, end in stretches
+    ]
 
 
 class TurnTombstone(Owned):

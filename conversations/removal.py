@@ -60,8 +60,9 @@ def blank(*, conversation: Conversation, quotes: Collection[str]) -> None:
         if any(quote.startswith(title[start:]) for quote in longest_first):
             title = title[:start].ljust(len(title), BLANK)
             break
-    conversation.title = title
-    conversation.save(update_fields=["title"])
+    conversation.refresh_from_db(fields=["edition"])
+    conversation.title, conversation.edition = title, conversation.edition + 1
+    conversation.save(update_fields=["title", "edition"])
     blanked(conversation)
 
 

@@ -84,6 +84,8 @@ def store(
     with transaction.atomic():
         lock(person.pk)
         conversation = Conversation.objects.filter(person=person, lookup=lookup).first()
+        if conversation:
+            turns = _without_settled(conversation, turns)
         if transcript.format in _IDS_OF_THE_SENDER:
             may_be_a_copy = by_hand and conversation is None and transcript.agent != agent.name
             turns = _apart_from_other_agents(person, agent, turns, may_be_a_copy)
@@ -137,6 +139,15 @@ def _attributed(turns: list[Turn], person: Person) -> list[Turn]:
         else turn
         for turn in turns
     ]
+
+
+def _without_settled(conversation: Conversation, turns: dict[str, Turn]) -> dict[str, Turn]:
+    """Most of a long transcript is there already, which one query tells sooner than many."""
+    if len(turns) < conversation.turn_count // 2:
+        return turns
+    rows = conversation.turns.exclude(status=CallStatus.UNKNOWN)
+    settled = set(rows.values_list("lookup", flat=True))
+    return {lookup: turn for lookup, turn in turns.items() if lookup not in settled}
 
 
 def _apart_from_other_agents(
@@ -216,6 +227,9 @@ def _fill_in_results(conversation: Conversation, settled: dict[str, Turn]) -> li
         filled = _row(conversation, 0, row.lookup, settled[row.lookup])
         row.status, row.body = filled.status, filled.body
         row.save(update_fields=["status", "body"])
+    if rows:
+        later = conversation.turns.filter(position__gt=min(row.position for row in rows))
+        conversation.edition += later.filter(origin=Origin.TYPED).exists()
     return rows
 
 
@@ -239,6 +253,7 @@ def _update(
         times = [now]
     conversation.last_at = max([conversation.last_at, *times])
     conversation.updated_at = now
+    conversation.news += 1
     conversation.ended = ended or transcript.succeeded is not None
     conversation.turn_count += added.turns
     conversation.typed_turns += added.typed_turns

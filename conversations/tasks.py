@@ -38,6 +38,8 @@ _FILLER = re.compile(
 )
 _SHORT_REPLY_WORDS = 2
 _SHARED_SHARE = 0.4
+# A task is read again as it grows, so one that has this many turns ends with the next request.
+LONGEST = 500
 
 
 @dataclass(slots=True)
@@ -75,7 +77,12 @@ def split(turns: Sequence[Turn]) -> list[Task]:
     asked = answered = False
     for turn in turns:
         typed = turn.origin is Origin.TYPED
-        if not tasks or (typed and answered and previous and _starts(turn, previous, vocabulary)):
+        if not tasks or (
+            typed
+            and answered
+            and previous
+            and (len(tasks[-1].turns) >= LONGEST or _starts(turn, previous, vocabulary))
+        ):
             tasks.append(Task())
             vocabulary = set()
             asked = answered = False

@@ -1,10 +1,8 @@
-from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from conversations.transcript import Turn
 from foundation.people.models import Loop
 from learning.review import kinds
 from learning.study.answers import Note
@@ -59,7 +57,7 @@ class ScenarioKind(kinds.Kind[Scenario], Recognised, Studied, Applicable):
     loop = Loop.SCENARIOS
     said_once = False
 
-    def applied(self, payload: Scenario, turns: Sequence[Turn]) -> bool:
+    def applied(self, payload: Scenario, signs: set[str]) -> bool:
         """It is served only for a request that it matches."""
         return True
 

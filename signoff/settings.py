@@ -1,5 +1,6 @@
 """Django's settings, made from the ``SIGNOFF_*`` variables. docs/settings.md lists those."""
 
+import os
 import sys
 from datetime import timedelta
 from pathlib import Path
@@ -20,6 +21,9 @@ from foundation.ids import new_id
 from signoff import conf
 
 django_stubs_ext.monkeypatch()
+
+# Signoff's matrices are small, and numpy's other threads would spin for longer than they work.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # In a wheel the assets are inside this package; in a checkout they are beside it.
 _PACKAGE = Path(__file__).parent

@@ -1,9 +1,10 @@
 """How a guard comes to be: by hand, from a rule's plain wording, or from a model's note."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -128,12 +129,16 @@ def from_note(item: Item, note: Note, strict: bool) -> None:
         _propose_if_broken(item, guard, "guards.study")
 
 
-@extractors.extractor("guards", gettext_lazy("Look for calls that broke a rule"), Loop.LESSONS)
-def _look_at_new_calls(reading: extractors.Reading) -> None:
-    conversation = reading.conversation
-    unread = StoredTurn.objects.filter(conversation=conversation, position__gte=reading.position)
-    if unread.exclude(status="").exists():
-        for rule in Item.objects.served().filter(person=reading.person, kind__in=RULE_KINDS):
-            for guard in _spelled_out(rule):
-                _propose_if_broken(rule, guard, "guards", unread)
-    reading.advance(conversation.turn_count)
+@extractors.extractor_of_many(
+    "guards", gettext_lazy("Look for calls that broke a rule"), Loop.LESSONS
+)
+def _look_at_new_calls(readings: Sequence[extractors.Reading]) -> None:
+    unread = Q()
+    for reading in readings:
+        if any(turn.call for turn in reading.unread):
+            unread |= Q(conversation=reading.conversation, position__gte=reading.position)
+        reading.advance()
+    rules = Item.objects.served().filter(person=readings[0].person, kind__in=RULE_KINDS)
+    for rule in rules.select_related("approved", "head") if unread else ():
+        for guard in _spelled_out(rule):
+            _propose_if_broken(rule, guard, "guards", StoredTurn.objects.filter(unread))

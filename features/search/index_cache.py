@@ -2,7 +2,9 @@
 
 import time
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
+from django.db.models import Max
 from django.utils import timezone
 
 from conversations.store import in_batches
@@ -24,7 +26,7 @@ class Loaded:
     model: str
     versions: tuple[int, int] = (-1, -1)
     index: Index[str] = field(default_factory=Index.empty)
-    # Each conversation's id, and the version of its segment.
+    # Each conversation's id, and the latest version of its segments.
     segments: dict[str, int] = field(default_factory=dict)
     notes: dict[str, Note] = field(default_factory=dict)
     waiting: int = 0
@@ -51,22 +53,27 @@ def load(person: Person) -> Loaded:
 
 def _with_segments(loaded: Loaded, person: Person) -> Loaded:
     stored = Segment.objects.filter(person=person)
-    versions = dict(stored.values_list("conversation_id", "version"))
+    versions = dict(stored.values_list("conversation_id").annotate(Max("version")))
     changed = [key for key, version in versions.items() if loaded.segments.get(key) != version]
     entries = [
-        Entry(
-            segment.conversation_id,
-            Keywords.read(segment.keywords),
-            Vectors.read(segment.vectors) if segment.model == loaded.model != "" else None,
-        )
+        _joined(key, list(segments), loaded.model)
         for keys in in_batches(changed)
-        for segment in stored.filter(conversation__in=keys)
+        for key, segments in groupby(
+            stored.filter(conversation__in=keys).order_by("conversation"),
+            lambda segment: segment.conversation_id,
+        )
     ]
     gone = loaded.segments.keys() - versions.keys()
     if waiting := vectors.waiting().filter(person=person).count():
         vectors.resume(person.pk)
     index = loaded.index.without(gone.union(changed)).plus(entries)
     return replace(loaded, index=index, segments=versions, waiting=waiting)
+
+
+def _joined(key: str, segments: list[Segment], model: str) -> Entry[str]:
+    keywords = Keywords.joined({one.start: Keywords.read(one.keywords) for one in segments})
+    embedded = [Vectors.read(one.vectors) for one in segments if one.model == model != ""]
+    return Entry(key, keywords, Vectors.joined(embedded))
 
 
 def _with_notes(loaded: Loaded, person: Person) -> Loaded:

@@ -16,11 +16,18 @@ class IndexVersion(Owned):
 
 
 class Segment(Owned):
-    """A conversation's share of its person's index."""
+    """A conversation's share of its person's index. One that keeps growing gets several, each from
+    position ``start`` on, so that only a short one is written again."""
 
     privacy = Privacy.DERIVED
 
-    conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="segment")
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, related_name="segment", db_index=False
+    )
+    start = models.PositiveIntegerField(default=0)
+    # None for the last.
+    end = models.PositiveIntegerField(null=True)
+    edition = models.PositiveIntegerField(default=0)
     version = models.BigIntegerField(default=0)
     # The turns before this one are indexed for good. A later call's result may still arrive.
     settled = models.PositiveIntegerField(default=0)
@@ -32,14 +39,21 @@ class Segment(Owned):
 
     class Meta:
         verbose_name = "search segment"
+        constraints = [
+            models.UniqueConstraint(fields=["conversation", "start"], name="one_segment")
+        ]
         indexes = [models.Index(fields=["lacks_vectors", "model", "person"])]
 
 
 class Synopsis(Owned):
+    not_exported = ("calls",)
+
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="synopsis")
     text = SealedText(default="")
     topics = SealedJSON(default=list)
     tools = SealedJSON(default=list)
+    # How often each was called. None in a row from release 0.1.0.
+    calls = SealedJSON(default=None)
     by_llm = models.BooleanField(default=False)
 
     class Meta:

@@ -24,7 +24,7 @@ def _settings(request: HttpRequest, viewer: Viewer, subject: None) -> dict[str, 
         return None
     return {
         "model": MODEL() if conf.BY_MEANING() else "",
-        "indexed": Segment.objects.count(),
+        "indexed": Segment.objects.filter(start=0).count(),
         "waiting": vectors.waiting().count(),
         "retention_days": conf.RETENTION_DAYS(),
     }

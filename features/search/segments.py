@@ -3,10 +3,10 @@
 import struct
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain, count
+from itertools import chain, count, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -57,14 +57,21 @@ class Keywords:
         keys, counts = np.unique(ids << TERM_SHIFT | places << PASSAGE_SHIFT, return_counts=True)
         return cls(rows, np.sort((keys | counts.clip(max=COUNT_MASK)).astype("<u8")))
 
-    def continued(self, position: int, rest: Self) -> Self:
-        """These turns before ``position``, and then the turns of ``rest``."""
-        kept = int(self.passages["turn"].searchsorted(position))
-        postings = self.postings[(self.postings >> PASSAGE_SHIFT & PASSAGE_MASK) < kept]
-        passages = np.concatenate([self.passages[:kept], rest.passages])
-        passages["turn"][kept:] += position
-        moved = rest.postings + np.uint64(kept << PASSAGE_SHIFT)
-        return type(self)(passages, np.sort(np.concatenate([postings, moved])))
+    @classmethod
+    def joined(cls, parts: Mapping[int, Self]) -> Self:
+        """Each is given by the position of its first turn, and holds until the next begins."""
+        if len(parts) == 1:
+            return parts[0]
+        passages, postings, before = [], [], 0
+        for start, end in pairwise([*sorted(parts), 2**32 - 1]):
+            part = parts[start]
+            kept = int(part.passages["turn"].searchsorted(end - start))
+            passages.append(part.passages[:kept].copy())
+            passages[-1]["turn"] += start
+            own = part.postings[(part.postings >> PASSAGE_SHIFT & PASSAGE_MASK) < kept]
+            postings.append(own + np.uint64(before << PASSAGE_SHIFT))
+            before += kept
+        return cls(np.concatenate(passages), np.sort(np.concatenate(postings)))
 
     def __bytes__(self) -> bytes:
         sizes = _SIZES.pack(len(self.postings), len(self.passages))
@@ -89,6 +96,13 @@ class Vectors:
         rows = np.array([by_mark[mark] for mark in marks], np.float32, ndmin=2)[: len(marks)]
         largest = np.abs(rows).max(axis=1, keepdims=True, initial=1e-9)
         return cls(np.array(marks, "<u4"), np.rint(rows * (127 / largest)).astype(np.int8))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self | None:
+        if len(filled := [part for part in parts if len(part.marks)]) < 2:
+            return next(iter(filled or parts), None)
+        marks, first = np.unique(np.concatenate([part.marks for part in filled]), return_index=True)
+        return cls(marks, np.concatenate([part.rows for part in filled])[first])
 
     def by_mark(self) -> dict[int, NDArray[Any]]:
         return dict(zip(self.marks.tolist(), self.rows, strict=True))

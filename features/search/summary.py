@@ -42,20 +42,25 @@ class Summary:
 
 
 def summarize(turns: Sequence[Turn]) -> Summary:
+    sample = [turns[place] for place in sampled([turn.origin for turn in turns])]
+    return of_sample(sample, Counter(turn.call.name for turn in turns if turn.call))
+
+
+def of_sample(turns: Sequence[Turn], calls: Counter[str]) -> Summary:
     """The sentence that best says what was asked, then the one that best says how it ended."""
     prose = [
         (turn.origin, _NOT_PROSE.sub("", _SPEAKER.sub("", turn.text[:_TURN_CHARACTERS])))
-        for turn in _sample(turns)
+        for turn in turns
+        if turn.origin in (Origin.TYPED, Origin.AGENT) and turn.text.strip()
     ]
     weights, spellings = _weigh(prose)
     asked = [text for origin, text in prose if origin == Origin.TYPED][:_OPENING_TURNS]
     answered = [text for origin, text in reversed(prose) if origin == Origin.AGENT][:_CLOSING_TURNS]
     chosen = [_best_sentence(texts, weights) for texts in (asked, answered)]
-    calls = [turn.call for turn in turns if turn.call]
-    tools = [name for name, _ in Counter(call.name for call in calls).most_common()]
+    tools = [name for name, _ in calls.most_common()]
     text = " — ".join(dict.fromkeys(filter(None, chosen)))
     if not text:
-        pasted = [turn.text[:_TURN_CHARACTERS] for turn in turns if turn.origin != Origin.HARNESS]
+        pasted = [turn.text[:_TURN_CHARACTERS] for turn in turns]
         text = f"Used {', '.join(tools[:5])}." if tools else _best_sentence(pasted[:2], weights)
     return Summary(
         text,
@@ -64,15 +69,15 @@ def summarize(turns: Sequence[Turn]) -> Summary:
     )
 
 
-def _sample(turns: Sequence[Turn]) -> list[Turn]:
-    """Of what was said: both ends, and an even spread of what lies between."""
-    said = [t for t in turns if t.origin in (Origin.TYPED, Origin.AGENT) and t.text.strip()]
-    kept: set[int] = set()
-    for origin in (Origin.TYPED, Origin.AGENT):
-        places = [place for place, turn in enumerate(said) if turn.origin == origin]
-        ends = places[:_OPENING_TURNS] if origin == Origin.TYPED else places[-_CLOSING_TURNS:]
+def sampled(origins: Sequence[str]) -> list[int]:
+    """Of what was said: both ends, and an even spread of what lies between. And the first two turns
+    of whatever origin but the harness, for where nothing was said."""
+    kept = set(islice((n for n, origin in enumerate(origins) if origin != Origin.HARNESS), 2))
+    for speaker in (Origin.TYPED, Origin.AGENT):
+        places = [place for place, origin in enumerate(origins) if origin == speaker]
+        ends = places[:_OPENING_TURNS] if speaker == Origin.TYPED else places[-_CLOSING_TURNS:]
         kept.update(ends, places[:: 1 + len(places) // _SAMPLED_TURNS])
-    return [said[place] for place in sorted(kept)]
+    return sorted(kept)
 
 
 def _weigh(prose: Sequence[tuple[Origin, str]]) -> tuple[Counter[str], dict[str, str]]:

@@ -2,15 +2,18 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from conversations.models import read_stretches
+from conversations.transcript import Turn
 from features.search import conf
 from features.search.models import Segment
 from features.search.versions import model_tag, next_version
@@ -24,10 +27,16 @@ from foundation.text.embeddings import RETRY_SECONDS, EmbeddingUnavailableError,
 # A run hands its queue back this often, so that a big history holds up no other work.
 SLICE_SECONDS = 3
 _TEXTS_AT_ONCE = 64
+_SEGMENTS_AT_ONCE, _TURNS_AT_ONCE = 50, 500
 
 
 def waiting() -> QuerySet[Segment]:
-    """The segments that lack vectors of the present model."""
+    """For each conversation that lacks vectors of the present model, its first such segment."""
+    earlier = _lacking().filter(conversation=OuterRef("conversation"), start__lt=OuterRef("start"))
+    return _lacking().filter(~Exists(earlier))
+
+
+def _lacking() -> QuerySet[Segment]:
     if not (tag := model_tag()):
         return Segment.objects.none()
     return Segment.objects.filter(Q(lacks_vectors=True) | ~Q(model=tag))
@@ -50,14 +59,15 @@ def embed_waiting(
 ) -> int:
     """Returns how many conversations still wait. Raises ``EmbeddingUnavailableError``."""
     deadline = time.monotonic() + seconds
-    mine = waiting().filter(person=person_id)
-    for pk in list(mine.order_by("-conversation__last_at").values_list("pk", flat=True)):
-        if segment := mine.select_related("conversation").defer("keywords").filter(pk=pk).first():
-            _embed_segment(segment, deadline)
-        advance()
+    mine = _lacking().filter(person=person_id).order_by("-conversation__last_at", "-start")
+    sizes = mine.values_list("pk", Coalesce("end", "conversation__turn_count") - F("start"))
+    for ids in _portions(list(sizes)):
+        for segment in _embed_segments(list(mine.filter(pk__in=ids).defer("keywords")), deadline):
+            if segment.start == 0:
+                advance()
         if time.monotonic() >= deadline:
             break
-    return mine.count()
+    return waiting().filter(person=person_id).count()
 
 
 @job("search.embed", gettext_lazy("Index conversations by meaning"), queue=Queue.EXTRACT)
@@ -71,7 +81,7 @@ def _embed(run: Job) -> str | None:
     except EmbeddingUnavailableError as error:
         raise NotYetError(str(error), timedelta(seconds=max(RETRY_SECONDS(), 1))) from error
     if left:
-        total = Segment.objects.filter(person=run.person_id).count()
+        total = Segment.objects.filter(person=run.person_id, start=0).count()
         run.progress(total - left, total)
         reason = _("%d conversations to go. Their words can be searched already.") % left
         raise NotYetError(reason, timedelta(0))
@@ -81,29 +91,60 @@ def _embed(run: Job) -> str | None:
 @every(timedelta(minutes=30))
 @job("search.catch_up", gettext_lazy("Look for conversations to re-index"))
 def catch_up(run: Job) -> None:
-    for person_id in waiting().values_list("person_id", flat=True).distinct():
+    for person_id in _lacking().values_list("person_id", flat=True).distinct():
         resume(person_id)
 
 
-def _embed_segment(segment: Segment, deadline: float) -> None:
+def _portions(sizes: list[tuple[str, int]]) -> Iterator[list[str]]:
+    """The ids of segments that are short enough to share their queries."""
+    portion, turns = [], 0
+    for pk, size in sizes:
+        portion.append(pk)
+        if (turns := turns + size) >= _TURNS_AT_ONCE or len(portion) == _SEGMENTS_AT_ONCE:
+            yield portion
+            portion, turns = [], 0
+    if portion:
+        yield portion
+
+
+def _embed_segments(segments: list[Segment], deadline: float) -> list[Segment]:
+    """Those that it came to in time."""
+    done = []
+    stretches = read_stretches([(one.conversation_id, one.start, one.end) for one in segments])
+    for segment, turns in zip(segments, stretches, strict=True):
+        _fill_in(segment, turns, deadline)
+        done.append(segment)
+        if time.monotonic() >= deadline:
+            break
+    if done:
+        _save(done)
+    return done
+
+
+def _fill_in(segment: Segment, turns: list[Turn], deadline: float) -> None:
     from features.search.segments import Vectors, texts_to_embed
 
-    tag = model_tag()
-    texts = texts_to_embed(segment.conversation.read_turns())
-    rows = Vectors.read(segment.vectors).by_mark() if segment.model == tag else {}
+    texts = texts_to_embed(turns)
+    rows = Vectors.read(segment.vectors).by_mark() if segment.model == model_tag() else {}
     missing = [mark for mark in texts if mark not in rows]
     while missing:
         marks, missing = missing[:_TEXTS_AT_ONCE], missing[_TEXTS_AT_ONCE:]
         rows.update(zip(marks, embed([texts[mark] for mark in marks]), strict=True))
         if time.monotonic() >= deadline:
             break
-    with transaction.atomic():
-        lock(segment.person_id)
+    segment.vectors, segment.model = bytes(Vectors.of(rows)), model_tag()
+    segment.lacks_vectors = bool(missing)
+
+
+@transaction.atomic
+def _save(segments: list[Segment]) -> None:
+    lock(segments[0].person_id)
+    version = next_version(segments[0].person_id)
+    for segment in segments:
         # A conversation that grew meanwhile keeps these. One that was blanked has a new row.
-        row = Segment.objects.filter(pk=segment.pk)
-        row.filter(version=segment.version).update(lacks_vectors=bool(missing))
-        row.update(
-            vectors=segment.sealed("vectors", bytes(Vectors.of(rows))),
-            model=tag,
-            version=next_version(segment.person_id),
+        Segment.objects.filter(pk=segment.pk).update(
+            lacks_vectors=segment.lacks_vectors or ~Q(version=segment.version),
+            vectors=segment.sealed("vectors", segment.vectors),
+            model=segment.model,
+            version=version,
         )

@@ -107,8 +107,8 @@ _AFTERWORD = re.compile(r"(?:always|ever|every time|from now on|going forward)[.
 class Prose:
     """Reads one conversation's typed turns in order, since role-play outlasts its first turn."""
 
-    def __init__(self) -> None:
-        self._playing = False
+    def __init__(self, *, playing: bool = False) -> None:
+        self.playing = playing
 
     def own_sentences(self, text: str) -> Iterator[Span]:
         for part in _typed_parts(text):
@@ -130,12 +130,12 @@ class Prose:
             end = handover.start() + (handover[0][0] in ".!?,")
         for pattern in _FOREIGN:
             text = pattern.sub(lambda found: _blank(found[0]), text)
-        if self._playing and (back := _ROLE_PLAY_ENDS.search(text)):
-            self._playing, start = False, back.end()
-        elif self._playing:
+        if self.playing and (back := _ROLE_PLAY_ENDS.search(text)):
+            self.playing, start = False, back.end()
+        elif self.playing:
             end = 0
         if game := _ROLE_PLAY.search(text, start):
-            self._playing, end = True, min(end, game.start() + (game[0][0] in ".!?,"))
+            self.playing, end = True, min(end, game.start() + (game[0][0] in ".!?,"))
         end = max(start, end)
         gap = "\n" if text[:end].rstrip().endswith(tuple(",，.!?")) else ""
         return " " * start + text[start:end] + (gap + _blank(text[end:]))[: len(text) - end]

@@ -16,8 +16,8 @@ from foundation.text import embeddings
 from learning.followup import mentions, not_sticking, rules
 from learning.followup.models import Mention, Rule
 from learning.review.conf import MINING_DELAY
-from learning.review.models import Cursor, Item
-from learning.study import sentences
+from learning.review.models import Item
+from learning.study import sentences, unread
 from learning.study.packets import Packet
 
 
@@ -60,17 +60,12 @@ def after_change(item: Item, was_served: bool) -> None:
     if item.is_served and not item.attention and rules.items_of(item.person_id).contains(item):
         rules.rule_of(item)
         if Conversation.objects.filter(person=item.person_id).exists():
-            read.enqueue(item.person_id, settle=MINING_DELAY())
+            _soon(item.person_id)
 
 
 def after_study(person: Person, packet: Packet, strict: bool) -> None:
-    ends = {} if strict else {stretch.conversation: stretch.end for stretch in packet.stretches}
-    for pk in Conversation.objects.filter(pk__in=ends).values_list("pk", flat=True):
-        Cursor.objects.update_or_create(
-            conversation_id=pk,
-            extractor=mentions.BY_MODEL,
-            defaults={"person_id": person.pk, "position": ends[pk]},
-        )
+    if not strict:
+        unread.advance(person.pk, packet.stretches, mentions.BY_MODEL)
     _soon(person.pk)
 
 

@@ -47,11 +47,11 @@ def matches(
 
     if not wordings or not said:
         return
-    texts = [*(one.text for one in said), *(one.text for one in wordings)]
+    terms = [*(one.terms for one in said), *(clusters.telling(one.text) for one in wordings)]
     quoted = {n for one in wordings for n in (*one.quotes[:_MOST_QUOTES], *one.wrong)}
-    asked = [*sorted(quoted), *range(len(said), len(texts))]
+    asked = [*sorted(quoted), *range(len(said), len(terms))]
     every = stacked([vectors, *(one.vector for one in wordings)])
-    alike = dict(zip(asked, clusters.similarities(texts, every, asked), strict=True))
+    alike = dict(zip(asked, clusters.similarities_by_terms(terms, every, asked), strict=True))
     # A rule's own text is in no conversation.
     places = np.array([*(one.conversation for one in said), *[""] * len(wordings)])
     scores = np.array(

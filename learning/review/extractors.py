@@ -1,66 +1,46 @@
 """Running the kinds' extractors as jobs, for the agents whose loops are switched on.
 
 An extractor reads one conversation as it grows. A miner reads all of an owner's together.
+One job takes a person's changed conversations through all the extractors, and then asks for the
+miners. Each extractor has a job of its own too, in which it is tried again if it fails.
 """
 
+import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from django.db.models import Q, QuerySet
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Conversation
 from conversations.transcript import Turn
+from foundation.encryption.keys import ErasedError
 from foundation.jobs.models import Job, Queue
 from foundation.jobs.queue import Handler, job
 from foundation.people import directory
 from foundation.people.models import Agent, Loop, Person
 from learning.review import conf
-from learning.review.models import Cursor
+from learning.review.readings import (
+    CONVERSATIONS_AT_ONCE,
+    Reading,
+    Sitting,
+    portions,
+    save_cursors,
+    unchanged,
+)
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
+__all__ = ["SPOKEN", "Mining", "Reading", "catch_up", "extractor", "extractor_of_many", "miner"]
+
+logger = logging.getLogger(__name__)
 
 # A headless run's prompts are a script's, unless a person has said otherwise of that agent.
 SPOKEN = Q(headless=False) | Q(agent__learns_from_headless=True)
-
-
-@dataclass
-class Reading:
-    """``position`` counts the turns that this extractor has read before."""
-
-    job: Job
-    conversation: Conversation
-    extractor: str
-    position: int
-
-    @property
-    def person(self) -> Person:
-        return self.conversation.person
-
-    @property
-    def is_spoken(self) -> bool:
-        return not self.conversation.headless or self.conversation.agent.learns_from_headless
-
-    @cached_property
-    def turns(self) -> list[Turn]:
-        return self.conversation.read_turns()
-
-    @property
-    def unread(self) -> list[Turn]:
-        return self.turns[self.position :]
-
-    def advance(self, position: int | None = None) -> None:
-        """Record that the turns before ``position``, by default all of them, are dealt with."""
-        self.position = len(self.turns) if position is None else position
-        Cursor.objects.update_or_create(
-            conversation=self.conversation,
-            extractor=self.extractor,
-            defaults={"position": self.position, "person_id": self.conversation.person_id},
-        )
 
 
 @dataclass(frozen=True)
@@ -73,6 +53,7 @@ class Mining:
 
 
 Extract = Callable[[Reading], str | None]
+ExtractMany = Callable[[Sequence[Reading]], str | None]
 Mine = Callable[[Mining], str | None]
 
 
@@ -82,8 +63,11 @@ class _Learner:
     loop: Loop
     wanted: Callable[[], bool]
 
+    def is_for(self, agent: Agent) -> bool:
+        return agent.learns(self.loop) and self.wanted()
 
-_EXTRACTORS: list[_Learner] = []
+
+_EXTRACTORS: dict[_Learner, ExtractMany] = {}
 _MINERS: list[_Learner] = []
 
 
@@ -96,19 +80,34 @@ def extractor(
     when: Callable[[], bool] = lambda: True,
 ) -> Callable[[Extract], Handler]:
     """It is run for a conversation that has changed, and calls ``reading.advance()`` when done."""
+    register = extractor_of_many(name, label, loop, queue=queue, when=when)
+    return lambda extract: register(lambda readings: _joined([*map(extract, readings)]))
 
-    def register(extract: Extract) -> Handler:
+
+def extractor_of_many(
+    name: str,
+    label: "StrOrPromise",
+    loop: Loop,
+    *,
+    queue: str = Queue.EXTRACT,
+    when: Callable[[], bool] = lambda: True,
+) -> Callable[[ExtractMany], Handler]:
+    """One that is given several conversations of one person, to spare queries."""
+
+    def register(extract: ExtractMany) -> Handler:
         def work(run: Job, *, conversation: str) -> str | None:
-            found = (
-                _readable(loop).select_related("person", "agent").filter(pk=conversation).first()
-            )
-            if found is None:
+            found = list(_readable(loop).select_related("person", "agent").filter(pk=conversation))
+            if not found:
                 return None
-            cursor = Cursor.objects.filter(conversation=found, extractor=name).first()
-            return extract(Reading(run, found, name, cursor.position if cursor else 0))
+            readings = Sitting(run, found, [name]).readings(name)
+            note = extract(readings)
+            with unchanged(found[0].person_id, found) as kept:
+                save_cursors(readings, kept)
+            return note
 
-        _EXTRACTORS.append(_Learner(job(name, label, queue=queue)(work), loop, when))
-        return _EXTRACTORS[-1].handler
+        learner = _Learner(job(name, label, queue=queue)(work), loop, when)
+        _EXTRACTORS[learner] = extract
+        return learner.handler
 
     return register
 
@@ -142,13 +141,16 @@ def miner(
 
 def names() -> list[str]:
     """Of the learners' jobs."""
-    return [learner.handler.name for learner in (*_EXTRACTORS, *_MINERS)]
+    return [extract_news.name, *(one.handler.name for one in (*_EXTRACTORS, *_MINERS))]
 
 
 def catch_up(conversations: QuerySet[Conversation]) -> None:
     """Have every learner look at these again: after a switch, a pause or a new model."""
-    for conversation in conversations.select_related("person", "agent").iterator():
-        learn_from(conversation, ())
+    for person_id in set(conversations.values_list("person", flat=True)):
+        with suppress(ErasedError), transaction.atomic():
+            directory.lock(person_id)
+            conversations.filter(person=person_id).update(news=F("news") + 1)
+            extract_news.enqueue(person_id)
 
 
 def _readable(loop: Loop) -> QuerySet[Conversation]:
@@ -156,15 +158,64 @@ def _readable(loop: Loop) -> QuerySet[Conversation]:
 
 
 def learn_from(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
-    agent = conversation.agent
-    for learner in _EXTRACTORS:
-        if agent.learns(learner.loop) and learner.wanted():
-            learner.handler.enqueue(conversation.person_id, conversation=conversation.pk)
-    owners = [conversation.person_id, *([directory.pool_of(agent).pk] if agent.pooling else [])]
+    if any(map(conversation.agent.learns, Loop)):
+        extract_news.enqueue(conversation.person_id)
+
+
+@job("review.extract", _("Learn from conversations"), queue=Queue.EXTRACT)
+def extract_news(run: Job) -> str | None:
+    """One sitting, so that a long history holds up no other work."""
+    rows = Conversation.objects.filter(person=run.person_id, person__paused=False, news__gt=0)
+    oldest = rows.select_related("person", "agent").order_by("updated_at", "pk")
+    waiting = list(oldest[: CONVERSATIONS_AT_ONCE + 1])
+    if not waiting:
+        return None
+    conversations = next(portions(waiting))
+    if len(conversations) < len(waiting):
+        extract_news.enqueue(run.person_id)
+    readings, note = _extract(Sitting(run, conversations, names()))
+    with unchanged(conversations[0].person_id, conversations) as kept:
+        save_cursors(readings, kept)
+        for news in {one.news for one in conversations}:
+            read = [one.pk for one in conversations if one.news == news and one.pk in kept]
+            Conversation.objects.filter(pk__in=read, news=news).update(news=0)
+        if len(kept) < len(conversations):
+            extract_news.enqueue(run.person_id)
+        for agent in {one.agent for one in conversations}:
+            _request_mining(conversations[0].person, agent)
+    return note
+
+
+def _extract(sitting: Sitting) -> tuple[list[Reading], str | None]:
+    done: list[Reading] = []
+    notes = []
+    for learner, extract in _EXTRACTORS.items():
+        own, name = learner.handler, learner.handler.name
+        readings = [one for one in sitting.readings(name) if learner.is_for(one.conversation.agent)]
+        if readings and own.queue == Queue.EXTRACT:
+            try:
+                notes.append(extract(readings))
+            except ErasedError:
+                raise
+            except Exception as error:
+                logger.warning("%s raised %s, and is run by itself.", name, type(error).__name__)
+            else:
+                done += readings
+                continue
+        for one in readings:
+            own.enqueue(one.conversation.person_id, conversation=one.conversation.pk)
+    return done, _joined(notes)
+
+
+def _request_mining(person: Person, agent: Agent) -> None:
+    owners = [person, *([directory.pool_of(agent)] if agent.pooling else [])]
     for learner in _MINERS:
-        if agent.learns(learner.loop) and learner.wanted():
-            for owner in owners:
-                learner.handler.enqueue(owner, settle=conf.MINING_DELAY())
+        for owner in owners if learner.is_for(agent) else ():
+            learner.handler.enqueue(owner.pk, settle=conf.MINING_DELAY())
+
+
+def _joined(notes: Sequence[str | None]) -> str | None:
+    return " ".join(dict.fromkeys(filter(None, notes))) or None
 
 
 @job("review.catch_up", _("Learn from earlier conversations"), queue=Queue.EXTRACT)

@@ -249,6 +249,8 @@ class Cursor(Owned):
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+")
     extractor = models.CharField(max_length=48)
     position = models.PositiveIntegerField(default=0)
+    # What it needs to know of those turns to go on from there.
+    bookmark = SealedJSON(default=dict)
 
     class Meta:
         constraints = [

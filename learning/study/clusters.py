@@ -1,9 +1,9 @@
 """Groups of sentences that ask for the same thing, by meaning and by the rarer words in common."""
 
-import math
+import itertools
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from foundation.text.prose import Prose
@@ -41,7 +41,7 @@ def requests_in(text: str, prose: Prose) -> Iterator[Span]:
     for span in prose.own_sentences(text):
         sentence = span.of(text)
         is_prose = len(sentence) <= _LONGEST and not _NOT_PROSE.search(sentence)
-        if is_prose and len(_telling(sentence)) >= _FEWEST_TERMS:
+        if is_prose and len(telling(sentence)) >= _FEWEST_TERMS:
             yield span
 
 
@@ -100,30 +100,34 @@ def similarities(
     texts: Sequence[str], vectors: "NDArray[np.float32]", of: Sequence[int] | None = None
 ) -> "NDArray[np.float32]":
     """How alike each text is to each: a row for every one, or for those ``of`` these indexes."""
+    return similarities_by_terms([telling(text) for text in texts], vectors, of)
+
+
+def similarities_by_terms(
+    own: Sequence[Collection[str]], vectors: "NDArray[np.float32]", of: Sequence[int] | None = None
+) -> "NDArray[np.float32]":
+    """The same, given what is ``telling`` in each text."""
     import numpy as np
 
-    chosen = list(range(len(texts)) if of is None else of)
-    rows = {index: row for row, index in enumerate(chosen)}
-    holders = defaultdict(list)
-    own = [_telling(text) for text in texts]
-    counts = Counter(term for found in own for term in found)
-    for index, found in enumerate(own):
-        weights = {term: math.log(1 + len(texts) / counts[term]) for term in found}
-        length = math.hypot(*weights.values())
-        for term, weight in weights.items():
-            holders[term].append((index, weight / length))
-    by_words = np.zeros((len(chosen), len(texts)), dtype=np.float32)
-    for pairs in holders.values():
-        if asked := [(rows[index], weight) for index, weight in pairs if index in rows]:
-            down, left = zip(*asked, strict=True)
-            across, right = zip(*pairs, strict=True)
-            by_words[np.ix_(down, across)] += np.outer(left, right)
+    chosen = list(range(len(own)) if of is None else of)
+    numbering: dict[str, int] = defaultdict(itertools.count().__next__)
+    held = np.fromiter(map(numbering.__getitem__, itertools.chain.from_iterable(own)), np.intp)
+    holders = np.arange(len(own)).repeat([len(found) for found in own])
+    weights = np.log(1 + len(own) / np.bincount(held)[held])
+    weights /= np.sqrt(np.bincount(holders, weights**2))[holders]
+    rows = np.full(len(own), -1)
+    rows[chosen] = range(len(chosen))
+    by_words = np.zeros((len(chosen), len(own)), dtype=np.float32)
+    for term in np.unique(held[rows[holders] >= 0]):
+        across, right = holders[held == term], weights[held == term]
+        asked = rows[across] >= 0
+        by_words[np.ix_(rows[across[asked]], across)] += np.outer(right[asked], right)
     read = np.count_nonzero(vectors, axis=1) > 0
     share = np.outer(read[chosen], read) * np.float32(_BY_MEANING)
     mixed: NDArray[np.float32] = share * (vectors[chosen] @ vectors.T) + (1 - share) * by_words
     return mixed
 
 
-def _telling(sentence: str) -> set[str]:
+def telling(sentence: str) -> set[str]:
     words = spelled_out(_PLACEHOLDERS.sub(" ", sentence))
     return set(terms(_PULL_REQUEST.sub("pr", words))) - _CHAT

@@ -81,12 +81,14 @@ class InstructionFile(Owned):
 
 
 class Sentences(Owned):
-    """A conversation's typed requests as (turn, start, end, text), and a vector for each."""
+    """A conversation's typed requests as (turn, start, end, text, terms), and a vector for each."""
 
     privacy = Privacy.DERIVED
 
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="sentences")
     typed_turns = models.PositiveIntegerField()
+    # Whether a role-play was going on after those turns.
+    playing = models.BooleanField(default=False)
     # Whose vectors they are. Empty if no model could be had.
     model = models.CharField(max_length=200, blank=True)
     spans = SealedJSON()

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Conversation
 from conversations.transcript import Origin
+from foundation.ids import new_id
 from foundation.jobs.models import Job
 from foundation.people.directory import lock
 from foundation.people.models import Person
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+_SHOWN_EVERY = 10
+
 
 class Sentence(NamedTuple):
     conversation: str
@@ -30,6 +33,7 @@ class Sentence(NamedTuple):
     start: int
     end: int
     text: str
+    terms: Sequence[str]
 
 
 def unsplit(person: Person) -> QuerySet[Conversation]:
@@ -49,7 +53,8 @@ def bring_up_to_date(person: Person, run: Job) -> str:
         Sentences.objects.filter(person=person).exclude(model=model).delete()
     waiting = list(unsplit(person))
     for done, conversation in enumerate(waiting):
-        run.progress(done, len(waiting))
+        if done % _SHOWN_EVERY == 1:
+            run.progress(done, len(waiting))
         _split(conversation, model)
     return trouble
 
@@ -91,30 +96,28 @@ def stacked(blocks: Sequence["NDArray[np.float32]"]) -> "NDArray[np.float32]":
 
 
 def _split(conversation: Conversation, model: str) -> None:
-    typed, prose = conversation.turns.filter(origin=Origin.TYPED).order_by("position"), Prose()
-    bodies = {row.pk: row.body["text"] for row in typed}
-    spans = [
-        (pk, *span, span.of(text))
-        for pk, text in bodies.items()
-        for span in clusters.requests_in(without_served(text), prose)
-    ]
-    # A conversation that has only grown keeps the vectors that it had.
-    earlier = Sentences.objects.filter(conversation=conversation, model=model).first()
-    earlier = (
-        earlier if earlier and [*map(tuple, earlier.spans)] == spans[: len(earlier.spans)] else None
+    """A conversation that has only grown keeps the sentences that it had."""
+    row = Sentences.objects.filter(conversation=conversation, model=model).first() or Sentences(
+        person_id=conversation.person_id,
+        conversation=conversation,
+        typed_turns=0,
+        model=model,
+        spans=[],
+        vectors=b"",
     )
-    new = [text for *_place, text in spans[len(earlier.spans) if earlier else 0 :]]
-    vectors = (earlier.vectors if earlier else b"") + vectors_of(new, model)
+    typed = conversation.turns.filter(origin=Origin.TYPED).order_by("position")
+    prose, new = Prose(playing=row.playing), []
+    for turn in typed[row.typed_turns : conversation.typed_turns]:
+        for span in clusters.requests_in(without_served(turn.body["text"]), prose):
+            text = span.of(turn.body["text"])
+            new.append(Sentence("", turn.pk, *span, text, sorted(clusters.telling(text))))
+    row.spans += [sentence[1:] for sentence in new]
+    row.vectors += vectors_of([sentence.text for sentence in new], model)
+    row.typed_turns, row.playing, row.grouped = conversation.typed_turns, prose.playing, False
     with transaction.atomic():
         lock(conversation.person_id)
         # Words that were erased meanwhile must not be stored again.
-        if bodies and bodies.items() <= {row.pk: row.body["text"] for row in typed.all()}.items():
+        if Conversation.objects.filter(pk=conversation.pk, edition=conversation.edition).exists():
             Sentences.objects.filter(conversation=conversation).delete()
-            Sentences.objects.create(
-                person_id=conversation.person_id,
-                conversation=conversation,
-                typed_turns=conversation.typed_turns,
-                model=model,
-                spans=spans,
-                vectors=vectors,
-            )
+            row.pk = new_id()
+            row.save(force_insert=True)

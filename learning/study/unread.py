@@ -77,12 +77,12 @@ def start_of(conversation: Conversation) -> int:
     return int(vars(conversation)["read_to"])
 
 
-def advance(person_id: str, stretches: Iterable[Stretch]) -> None:
+def advance(person_id: str, stretches: Iterable[Stretch], name: str = CURSOR) -> None:
     """Call this under the person's lock."""
     ends = {stretch.conversation: stretch.end for stretch in stretches}
     for pk in Conversation.objects.filter(pk__in=ends).values_list("pk", flat=True):
         cursor, _created = Cursor.objects.get_or_create(
-            conversation_id=pk, extractor=CURSOR, defaults={"person_id": person_id}
+            conversation_id=pk, extractor=name, defaults={"person_id": person_id}
         )
         Cursor.objects.filter(pk=cursor.pk, position__lt=ends[pk]).update(position=ends[pk])
 

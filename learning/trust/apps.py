@@ -3,4 +3,4 @@ from foundation.app_config import SignoffApp
 
 class TrustApp(SignoffApp):
     name = "learning.trust"
-    registers = ("panels", "transitions", "uses", "listeners")
+    registers = ("panels", "transitions", "uses", "settlement", "listeners")

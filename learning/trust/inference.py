@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from conversations import tasks
 from conversations.transcript import CallStatus, Origin, Turn
+from conversations.windows import Window
 from foundation.hooks import Hook
 
 # A correction later than this is about whatever the work has moved on to.
@@ -15,30 +15,21 @@ def correcting(turns: Sequence[Turn], positions: set[int]) -> None:
     """Add the positions of the typed turns that correct the agent."""
 
 
-def verdicts(turns: Sequence[Turn], starts: set[int], *, ended: bool) -> dict[int, bool]:
-    """For each use, by its position: True if the task finished, False if the person corrected it.
+def verdict(window: Window, position: int, *, ended: bool) -> bool | None:
+    """For a use at this position: True if the task finished, False if the person corrected it.
 
     A task that is still going, was interrupted or ended on an error has no verdict.
     """
-    corrections: set[int] = set()
-    correcting(turns, corrections)
-    ends, end = [], 0
-    for task in tasks.split(turns):
-        ends.append(end := end + len(task.turns))
-    found = {}
-    for start in starts:
-        end = next((end for end in ends if end > start), len(turns))
-        # The turn that opens the next task may still be a complaint about this one.
-        replies = [
-            position
-            for position in range(start + 1, min(end + 1, len(turns)))
-            if turns[position].origin is Origin.TYPED
-        ]
-        if corrections.intersection(replies[:_FOLLOW_UPS]):
-            found[start] = False
-        elif (ended or end < len(turns)) and _finished(turns[start:end]):
-            found[start] = True
-    return found
+    turns, start = window.turns, position - window.lead
+    end = next((at - window.lead for at in window.tasks if at > position), len(turns))
+    # The turn that opens the next task may still be a complaint about this one.
+    later = range(start + 1, min(end + 1, len(turns)))
+    if replies := [at for at in later if turns[at].origin is Origin.TYPED][:_FOLLOW_UPS]:
+        corrections: set[int] = set()
+        correcting(turns[: replies[-1] + 1], corrections)
+        if corrections.intersection(replies):
+            return False
+    return True if (ended or end < len(turns)) and _finished(turns[start:end]) else None
 
 
 def _finished(turns: Sequence[Turn]) -> bool:

@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Conversation
+from foundation.encryption.fields import SealedJSON
 from foundation.people.models import Agent, Owned
 from foundation.privacy import Privacy
 from learning.review.models import Item
@@ -85,9 +86,13 @@ class Handout(Owned):
 class Use(Owned):
     """An item was in play in a conversation, from the turn at ``position`` on."""
 
+    not_exported = ("progress",)
+
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+", db_index=False)
     position = models.PositiveIntegerField()
+    # How far the conversation has been read for its outcome, as a ``Progress``.
+    progress = SealedJSON(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["conversation", "item"], name="used_once")]

@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy as _
 from conversations import store
 from conversations.models import Conversation
 from conversations.transcript import Origin, Turn
-from foundation.audit.actors import SYSTEM
 from foundation.jobs import schedules
 from foundation.jobs.models import Job
 from foundation.jobs.queue import job
@@ -19,10 +18,9 @@ from foundation.people.directory import lock
 from foundation.people.models import Agent, Person
 from foundation.safety.secrets import mask
 from learning.review.models import Item
-from learning.trust import conf, inference, outcomes, relevance
-from learning.trust.models import Handout, Use, Via
+from learning.trust.models import Handout, Use
+from learning.trust.settlement import settle
 from learning.trust.transitions import revive
-from learning.trust.wilson import Tally
 
 # How far a handout may be from a turn in time, and still be taken to belong to it.
 _NEAR = timedelta(hours=1)
@@ -60,7 +58,7 @@ def note_use(*, item: Item, conversation: Conversation, position: int) -> None:
     if Use.objects.get_or_create(item=item, conversation=conversation, defaults=defaults)[1]:
         if conversation.last_at > item.state_since:
             revive(item)
-        _settle.enqueue(conversation.person_id, conversation=conversation.pk)
+        settle.enqueue(conversation.person_id, conversation=conversation.pk)
 
 
 def _request_lookup(person: Person, text: str) -> str:
@@ -71,7 +69,7 @@ def _request_lookup(person: Person, text: str) -> str:
 def after_turns(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
     _claim_handouts(conversation, new_turns)
     if Use.objects.filter(conversation=conversation).exists():
-        _settle.enqueue(conversation.person_id, conversation=conversation.pk)
+        settle.enqueue(conversation.person_id, conversation=conversation.pk)
 
 
 def _claim_handouts(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
@@ -124,50 +122,6 @@ def _record_uses(conversation: Conversation, claimed: dict[Handout, int]) -> Non
         ignore_conflicts=True,
     )
     Handout.objects.filter(pk__in=[handout.pk for handout in claimed]).delete()
-
-
-@job("trust.settle", _("Count a conversation's outcome"))
-def _settle(run: Job, *, conversation: str) -> None:
-    found = Conversation.objects.filter(pk=conversation).first()
-    if found is None:
-        return
-    turns, rows = found.read_turns(), Use.objects.filter(conversation=found).select_related("item")
-    uses = [use for use in rows if relevance.applied(use.item, _from_its_task(turns, use))]
-    if found.succeeded is not None:
-        via, results = Via.CONVERSATION, {use.item: found.succeeded for use in uses}
-    else:
-        via, results = Via.INFERRED, _inferred(found, turns, uses)
-    for item, success in results.items():
-        outcomes.count(
-            item=item,
-            tally=Tally(success, 1),
-            via=via,
-            key=f"conversation:{found.lookup}",
-            actor=SYSTEM,
-            conversation=found,
-        )
-
-
-def _from_its_task(turns: Sequence[Turn], use: Use) -> Sequence[Turn]:
-    """From the request for which the agent had it."""
-    typed = (n for n, turn in enumerate(turns[: use.position + 1]) if turn.origin is Origin.TYPED)
-    return turns[max(typed, default=0) :]
-
-
-def _inferred(
-    conversation: Conversation, turns: Sequence[Turn], uses: list[Use]
-) -> dict[Item, bool]:
-    """Facts are in every context, so a task's fate says nothing about them."""
-    uses = [use for use in uses if use.item.spec.procedural]
-    if not uses:
-        return {}
-    quiet_at = conversation.updated_at + timedelta(minutes=conf.QUIET_MINUTES())
-    ended = conversation.ended or quiet_at <= timezone.now()
-    starts = {use.position for use in uses}
-    verdicts = inference.verdicts(turns, starts, ended=ended)
-    if not ended and len(verdicts) < len(starts):
-        _settle.enqueue(conversation.person_id, at=quiet_at, conversation=conversation.pk)
-    return {use.item: verdicts[use.position] for use in uses if use.position in verdicts}
 
 
 @schedules.every(timedelta(hours=6))

@@ -17,7 +17,7 @@ from foundation.people.models import Loop
 from foundation.text import embeddings
 from foundation.text.prose import disowns
 from foundation.text.served import without_served
-from learning.review.extractors import SPOKEN, Reading, extractor
+from learning.review.extractors import SPOKEN, Reading, extractor_of_many
 from learning.review.models import Cursor, Item
 from learning.study import leftovers
 from learning.study.tally import Fate, Tally
@@ -28,34 +28,42 @@ from profiles.statements.extract import StatementFinder
 EXTRACTOR = SOURCE
 
 
-@extractor(EXTRACTOR, _("Find facts and preferences"), Loop.PROFILE)
-def read_conversation(reading: Reading) -> str:
-    if not reading.is_spoken:
+@extractor_of_many(EXTRACTOR, _("Find facts and preferences"), Loop.PROFILE)
+def read_conversation(readings: Sequence[Reading]) -> str:
+    if not (spoken := [reading for reading in readings if reading.is_spoken]):
         return gettext("Not read: a script wrote these prompts.")
-    conversation, turns = reading.conversation, reading.turns
-    reader = StatementFinder(working=conversation.tool_calls > 0)
-    tally = Tally(reading.person, conversation.project_id)
     fates: Counter[Fate] = Counter()
-    for position, text in _own_words(turns):
-        if position < reading.position:
-            reader.skip(text)
-            continue
-        statements = reader.read(text)
-        found = propose_from(
-            tally, conversation, turns[: position + 1], statements, reader.retractions
-        )
-        fates.update(outcome.fate for outcome in found)
+    model_error = max([_read(reading, fates) for reading in spoken])
     note = gettext("New: %(new)d. Repeats: %(repeats)d. Rejected before or outdated: %(left)d.") % {
         "new": fates[Fate.PROPOSED],
         "repeats": fates[Fate.JOINED] + fates[Fate.TOLD],
         "left": fates[Fate.REJECTED],
     }
-    if reader.model_error:
-        # The cursor stays, which is what marks these turns for a second reading.
+    if model_error:
         await_model.enqueue(None)
-        return f"{note} {_without_model(reader.model_error)}"
-    reading.advance()
+        return f"{note} {_without_model(model_error)}"
     return note
+
+
+def _read(reading: Reading, fates: Counter[Fate]) -> str:
+    """Says why the embedding model could not be asked, if it could not."""
+    conversation = reading.conversation
+    # The last typed turn is gone over again, since the next may disown it.
+    start, playing = last = reading.bookmark.get("last_typed", (0, False))
+    finder = StatementFinder(working=conversation.tool_calls > 0, playing=playing)
+    tally, turns = Tally(reading.person, conversation.project_id), reading.since(start)
+    for index, text in _own_words(turns):
+        last = start + index, finder.prose.playing
+        if start + index < reading.position:
+            finder.skip(text)
+        elif (statements := finder.read(text)) or finder.retractions:
+            so_far = reading.turns[: start + index + 1]
+            found = propose_from(tally, conversation, so_far, statements, finder.retractions)
+            fates.update(outcome.fate for outcome in found)
+    # Without the model the cursor stays, which is what marks these turns for a second reading.
+    if not finder.model_error:
+        reading.advance(last_typed=last)
+    return finder.model_error
 
 
 @job("profile.await_model", _("Read again with the embedding model"), queue=Queue.EXTRACT)

@@ -33,16 +33,18 @@ class StatementFinder:
     ``retractions`` are those of the turn that was read last.
     """
 
-    def __init__(self, *, working: bool = False, use_model: bool = True) -> None:
+    def __init__(
+        self, *, working: bool = False, use_model: bool = True, playing: bool = False
+    ) -> None:
         self.model_error = ""
         self.retractions: list[tuple[Span, Retraction]] = []
         self._working = working
         self._use_model = use_model
-        self._prose = Prose()
+        self.prose = Prose(playing=playing)
 
     def skip(self, text: str) -> None:
         """Take note of a turn that was read before: a role-play may have begun in it."""
-        list(self._prose.own_sentences(text))
+        list(self.prose.own_sentences(text))
 
     def read(self, text: str) -> list[Statement]:
         return [
@@ -55,7 +57,7 @@ class StatementFinder:
 
     def candidates(self, text: str) -> Iterator[Candidate]:
         self.retractions = []
-        for span in self._prose.own_sentences(text):
+        for span in self.prose.own_sentences(text):
             sentence = plain(span.of(text))
             if taken_back := retractions.find(sentence):
                 self.retractions.append((span, taken_back))

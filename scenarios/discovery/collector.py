@@ -1,17 +1,18 @@
 """Keeps the task-opening requests of conversations, with their vectors, ready for the miner."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 
-from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import BinaryField, Exists, OuterRef, QuerySet, Value
 
 from conversations.models import Conversation
 from conversations.store import in_batches
 from foundation.encryption.keys import ErasedError
-from foundation.people.directory import lock
+from foundation.jobs.models import Job
 from foundation.text import embeddings
 from learning.review.models import Cursor
+from learning.review.readings import Reading, Sitting, portions, save_cursors, unchanged
 from scenarios import requests
 from scenarios.actions import actions
 from scenarios.discovery.openings import openings
@@ -20,42 +21,42 @@ from scenarios.models import Request
 CURSOR = "scenarios.requests"
 
 
-def collect(conversations: QuerySet[Conversation]) -> None:
+def collect(run: Job, conversations: QuerySet[Conversation]) -> None:
     """Reads only the conversations that have grown."""
     read = Cursor.objects.filter(
         conversation=OuterRef("pk"), extractor=CURSOR, position=OuterRef("turn_count")
     )
-    for conversation in list(conversations.filter(~Exists(read))):
-        try:
-            _collect(conversation)
-        except ErasedError:
-            continue
+    for portion in portions(conversations.filter(~Exists(read)).select_related("agent")):
+        with suppress(ErasedError):
+            readings = Sitting(run, portion, [CURSOR]).readings(CURSOR)
+            rows = [row for reading in readings for row in _requests(reading)]
+            with unchanged(portion[0].person_id, portion) as kept:
+                rows = [row for row in rows if row.conversation_id in kept]
+                Request.objects.bulk_create(rows, ignore_conflicts=True, batch_size=500)
+                save_cursors(readings, kept)
 
 
-def _collect(conversation: Conversation) -> None:
-    turns = conversation.read_turns() if conversation.typed_turns else []
-    found = [opening.turn for opening in openings(turns)]
-    with transaction.atomic():
-        lock(conversation.person_id)
-        if not Conversation.objects.filter(pk=conversation.pk).exists():
-            return
-        rows = [
-            Request(
-                person_id=conversation.person_id,
-                conversation=conversation,
-                turn_id=turn.id,
-                at=turn.at,
-                gist=requests.gist(turn.text),
-                actions=sorted(actions(turn.text)),
-            )
-            for turn in found
-        ]
-        Request.objects.bulk_create(rows, ignore_conflicts=True, batch_size=500)
-        Cursor.objects.update_or_create(
+def _requests(reading: Reading) -> list[Request]:
+    conversation, window = reading.conversation, reading.window()
+    after_others, (lead, start) = reading.bookmark.get("after_others", False), window.next()
+    found = [opening.turn for opening in openings(window.own_turns, after_others=after_others)]
+    unread, last_task = (
+        {turn.id for turn in reading.since(at)} for at in (reading.position, start)
+    )
+    after_others |= any(turn.id not in last_task for turn in found)
+    reading.advance(window=(lead, start), after_others=after_others)
+    return [
+        Request(
+            person_id=conversation.person_id,
             conversation=conversation,
-            extractor=CURSOR,
-            defaults={"position": conversation.turn_count, "person_id": conversation.person_id},
+            turn_id=turn.id,
+            at=turn.at,
+            gist=requests.gist(turn.text),
+            actions=sorted(actions(turn.text)),
         )
+        for turn in found
+        if turn.id in unread
+    ]
 
 
 def embed_missing(rows: Sequence[Request]) -> None:
@@ -71,8 +72,14 @@ def embed_missing(rows: Sequence[Request]) -> None:
             _save_vectors(batch)
 
 
-@transaction.atomic
-def _save_vectors(rows: Iterable[Request]) -> None:
-    for row in rows:
-        sealed = row.sealed("vector", row.vector)
-        Request.objects.filter(pk=row.pk).update(vector=sealed, model=row.model)
+def _save_vectors(rows: Sequence[Request]) -> None:
+    # An update can't seal, so it is given what is sealed already.
+    sealed = [
+        Request(
+            pk=row.pk,
+            model=row.model,
+            vector=Value(row.sealed("vector", row.vector), BinaryField()),
+        )
+        for row in rows
+    ]
+    Request.objects.bulk_update(sealed, ["vector", "model"])

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -35,7 +35,7 @@ _GROWTH = 0.02
 @miner(DISCOVERED, gettext_lazy("Look for recurring requests"), Loop.SCENARIOS)
 def mine(mining: Mining) -> str | None:
     owner = mining.owner
-    collector.collect(mining.conversations)
+    collector.collect(mining.job, mining.conversations)
     # Rejected scenarios go on matching too, which is how they are not proposed again.
     matched = Matched.objects.filter(request=OuterRef("pk"), item__person=owner)
     waiting = Request.objects.filter(~Exists(matched), conversation__in=mining.conversations)
@@ -45,7 +45,7 @@ def mine(mining: Mining) -> str | None:
     scenarios = Item.objects.filter(person=owner, kind="scenario").select_related(
         "head", "approved"
     )
-    if not scenarios.exists() and waiting.count() < conf.MIN_REQUESTS():
+    if not scenarios.exists() and not _may_recur(waiting):
         return None
     rows = list(waiting.select_related("conversation").order_by("conversation__started_at", "pk"))
     collector.embed_missing(rows)
@@ -61,6 +61,13 @@ def mine(mining: Mining) -> str | None:
             "proposed": proposed
         }
     return _("Proposed: %d.") % proposed if proposed else None
+
+
+def _may_recur(requests: QuerySet[Request]) -> bool:
+    counts = requests.aggregate(all=Count("pk"), apart=Count("conversation", distinct=True))
+    return bool(
+        counts["all"] >= conf.MIN_REQUESTS() and counts["apart"] >= conf.MIN_CONVERSATIONS()
+    )
 
 
 def _count_matches(owner: Person, rows: list[Request], scenarios: list[Item]) -> list[Request]:

@@ -28,8 +28,11 @@ class Opening:
     calls: list[ToolCall] = field(default_factory=list)
 
 
-def openings(turns: Sequence[Turn]) -> list[Opening]:
-    """A task can hold several: "fix the lint" is a request of its own wherever it is typed."""
+def openings(turns: Sequence[Turn], *, after_others: bool = False) -> list[Opening]:
+    """A task can hold several: "fix the lint" is a request of its own wherever it is typed.
+
+    ``after_others`` is for turns that begin with a later task than that of the first request.
+    """
     found: list[Opening] = []
     for task in tasks.split(turns):
         serving: list[Opening] = []
@@ -51,7 +54,9 @@ def openings(turns: Sequence[Turn]) -> list[Opening]:
                 if turn.call.status in (CallStatus.OK, CallStatus.UNKNOWN):
                     for opening in serving:
                         opening.calls.append(turn.call)
-            elif turn.origin is Origin.AGENT and (found or moment is not Moment.OPENING):
+            elif turn.origin is Origin.AGENT and (
+                found or after_others or moment is not Moment.OPENING
+            ):
                 reply = turn.text
                 moment = _after(reply[-_REPLY_END:], worked)
     return found

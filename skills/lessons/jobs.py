@@ -1,13 +1,15 @@
 """When signals are read from conversations, and when they are reviewed."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
+from pydantic import TypeAdapter
 
 from conversations.models import Conversation
-from conversations.transcript import Origin
+from conversations.transcript import Origin, Turn
 from foundation.audit.actors import Actor
 from foundation.jobs import schedules
 from foundation.jobs.models import Job, JobState, Queue
@@ -21,37 +23,46 @@ from learning.review.models import Scope
 from skills import conf
 from skills.lessons import expiry, lesson_proposals, signal_review, signal_store
 from skills.lessons.models import Backlog, StoredPattern, StoredSignal
+from skills.lessons.signal_store import Findings
 from skills.library import synthesis
 from skills.signals import patterns
-from skills.signals.detector import signals_of
+from skills.signals.detector import Past, detect
 from skills.signals.patterns import Lesson
 
 _POOLED_SIGNALS = 20_000
+_PAST = TypeAdapter(Past)
 
 
-@extractors.extractor("lessons.read", _("Read signals"), Loop.LESSONS)
-def read(reading: Reading) -> None:
-    conversation = reading.conversation
-    transcript = conversation.transcript()
-    signal_store.record(
-        person=reading.person,
-        agent=conversation.agent,
-        signals=signals_of(replace(transcript, headless=not reading.is_spoken)),
-        project_id=conversation.project_id,
-        conversation=conversation,
-    )
-    new = transcript.turns[reading.position :]
-    with transaction.atomic():
-        lock(conversation.person_id)
-        if Conversation.objects.filter(pk=conversation.pk).exists():
-            note_activity(
-                reading.person,
-                conversation.agent,
-                typed_turns=sum(turn.origin is Origin.TYPED for turn in new),
-                tool_calls=sum(turn.call is not None for turn in new),
-                ended=conversation.ended,
-            )
-            reading.advance(len(transcript.turns))
+@extractors.extractor_of_many("lessons.read", _("Read signals"), Loop.LESSONS)
+def read(readings: Sequence[Reading]) -> None:
+    person = readings[0].person
+    for agent in dict.fromkeys(one.conversation.agent for one in readings):
+        own = [one for one in readings if one.conversation.agent == agent]
+        new = [turn for one in own for turn in one.unread]
+        signal_store.renew(person, agent, [_findings(one) for one in own])
+        note_activity(
+            person,
+            agent,
+            typed_turns=sum(turn.origin is Origin.TYPED for turn in new),
+            tool_calls=sum(turn.call is not None for turn in new),
+            ended=any(one.conversation.ended for one in own),
+        )
+
+
+def _findings(reading: Reading) -> Findings:
+    conversation, window = reading.conversation, reading.window()
+    transcript = replace(conversation.transcript(()), headless=not reading.is_spoken)
+
+    def earlier_calls(count: int) -> list[Turn]:
+        calls = conversation.turns.filter(position__lt=window.start).exclude(status="")
+        return [row.value() for row in calls.order_by("-position")[:count]][::-1]
+
+    past = _PAST.validate_python(reading.bookmark.get("past", {}))
+    if (found := detect(transcript, window, past, earlier_calls)) is None:
+        reading.bookmark = {}
+        return _findings(reading)
+    reading.advance(window=found.window, past=_PAST.dump_python(found.past, mode="json"))
+    return Findings(conversation, window.start, found.signals)
 
 
 @transaction.atomic
@@ -75,7 +86,8 @@ def note_activity(
 
 @job("lessons.review", _("Review signals"), queue=Queue.EXTRACT)
 def review(run: Job, *, agent: str) -> None:
-    unread = Job.objects.filter(person=run.person_id, name=read.name, state=JobState.QUEUED)
+    readers = (extractors.extract_news.name, read.name)
+    unread = Job.objects.filter(person=run.person_id, name__in=readers, state=JobState.QUEUED)
     if unread.filter(attempts=0).exists():
         # An import is judged whole. The limit on unreviewed signals keeps this from going on.
         review.enqueue(run.person_id, settle=1, agent=agent)

@@ -18,6 +18,8 @@ class StoredSignal(Owned):
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="+")
     project = models.ForeignKey(Project, models.SET_NULL, null=True, related_name="+")
     conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="+")
+    # Of the turn where it, or its task, begins.
+    position = models.PositiveIntegerField(default=0)
     lookup = models.CharField(max_length=32)
     type = models.CharField(max_length=20)
     task = models.CharField(max_length=32, blank=True)

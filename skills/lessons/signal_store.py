@@ -2,41 +2,68 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from conversations.models import Conversation
 from conversations.store import in_batches
-from foundation.people.directory import lock
 from foundation.people.models import Agent, Person
+from learning.review.readings import unchanged
 from skills import conf
 from skills.lessons.models import SIGNAL, StoredPattern, StoredSignal
 from skills.lessons.signal_review import review
 from skills.signals.signal import Signal
 
 
+class Findings(NamedTuple):
+    """All the signals of a conversation from position ``start`` on, each with its position."""
+
+    conversation: Conversation
+    start: int
+    signals: Sequence[tuple[int, Signal]]
+
+
 def record(
-    *,
-    person: Person,
-    agent: Agent,
-    signals: Sequence[Signal],
-    project_id: str | None = None,
-    conversation: Conversation | None = None,
+    *, person: Person, agent: Agent, signals: Sequence[Signal], project_id: str | None = None
 ) -> int:
-    """The number that were new. A conversation's signals replace those it had before."""
-    rows = [_row(person, agent, project_id, conversation, signal) for signal in signals]
-    waiting = list({row.lookup: row for row in rows}.values())
-    if conversation:
-        _drop_outdated(conversation, waiting)
+    """For signals that an agent reports. Gives the number that were new."""
+    return _add(person, agent, [_row(person, agent, project_id, None, one) for one in signals], ())
+
+
+def renew(person: Person, agent: Agent, found: Sequence[Findings]) -> None:
+    """As a conversation grows, an error that stood may be cured, and a task may end otherwise."""
+    rows = [
+        _row(person, agent, conversation.project_id, conversation, signal, position)
+        for conversation, _start, signals in found
+        for position, signal in signals
+    ]
+    now = {row.lookup: (row.body, row.project_id, row.position) for row in rows}
+    conversations = [one.conversation for one in found]
+    with unchanged(person.pk, conversations) as kept:
+        read = Q(pk__in=[])
+        for one in (one for one in found if one.conversation.pk in kept):
+            read |= Q(conversation=one.conversation, position__gte=one.start)
+        stored = StoredSignal.objects.filter(read)
+        same = {
+            row.lookup
+            for row in stored
+            if now.get(row.lookup) == (row.body, row.project_id, row.position)
+        }
+        for batch in in_batches([row.pk for row in stored if row.lookup not in same]):
+            withdraw(StoredSignal.objects.filter(pk__in=batch))
+    _add(person, agent, [row for row in rows if row.lookup not in same], conversations)
+
+
+def _add(
+    person: Person, agent: Agent, rows: list[StoredSignal], sources: Sequence[Conversation]
+) -> int:
+    waiting, count = list({row.lookup: row for row in rows}.values()), 0
     unreviewed = StoredSignal.objects.filter(person=person, agent=agent, reviewed=False)
-    count = 0
     while waiting:
-        with transaction.atomic():
-            lock(person.pk)
-            if conversation and not Conversation.objects.filter(pk=conversation.pk).exists():
-                break
+        with unchanged(person.pk, sources) as kept:
+            waiting = [row for row in waiting if not sources or row.conversation_id in kept]
             waiting = _unknown(person, waiting)
             room = max(0, conf.MAX_UNREVIEWED() - unreviewed.count())
             count += len(StoredSignal.objects.bulk_create(waiting[:room], batch_size=200))
@@ -64,6 +91,7 @@ def _row(
     project_id: str | None,
     conversation: Conversation | None,
     signal: Signal,
+    position: int = 0,
 ) -> StoredSignal:
     key = person.sealing_key()
     signal = replace(signal, conversation=conversation.pk if conversation else "")
@@ -72,6 +100,7 @@ def _row(
         agent=agent,
         project_id=project_id,
         conversation=conversation,
+        position=position,
         lookup=key.digest("signal", agent.pk, signal.key),
         type=signal.type,
         task=key.digest("task", agent.pk, signal.task) if signal.task else "",
@@ -81,17 +110,6 @@ def _row(
         at=min(signal.at or timezone.now(), timezone.now()),
         body=SIGNAL.dump_python(signal, mode="json", exclude_defaults=True),
     )
-
-
-@transaction.atomic
-def _drop_outdated(conversation: Conversation, rows: list[StoredSignal]) -> None:
-    """As a conversation grows, an error that stood may be cured, and a task may end otherwise."""
-    lock(conversation.person_id)
-    now = {row.lookup: (row.body, row.project_id) for row in rows}
-    stored = StoredSignal.objects.filter(conversation=conversation)
-    outdated = [row.pk for row in stored if now.get(row.lookup) != (row.body, row.project_id)]
-    for batch in in_batches(outdated):
-        withdraw(stored.filter(pk__in=batch))
 
 
 def _unknown(person: Person, rows: list[StoredSignal]) -> list[StoredSignal]:

@@ -28,6 +28,7 @@ from skills.library.preview import preview
 from skills.mining.skill_loads import loads
 
 KIND = "skill"
+_LOADED = "it was loaded"
 SYNTHESIZED, WRITTEN = "synthesized", "written"
 LARGEST_SOURCE = 1_000_000
 
@@ -146,13 +147,13 @@ class SkillKind(kinds.Kind[Skill], Studied, Applicable):
         # `test:ci` is one more form of a `test` that the agent is told of.
         return [step.partition(":")[0] for step in payload.steps]
 
-    def applied(self, payload: Skill, turns: Sequence[Turn]) -> bool:
+    def signs(self, payload: Skill, turns: Sequence[Turn]) -> set[str]:
+        is_loaded = any(load.name == payload.name for load in loads(turns))
+        return {_LOADED} if is_loaded else ran(_commands(payload), turns)
+
+    def applied(self, payload: Skill, signs: set[str]) -> bool:
         """It was loaded, or most of its commands were run."""
-        if any(load.name == payload.name for load in loads(turns)):
-            return True
-        lines = (line.strip() for code in code_in(payload.parsed.body) for line in code.split("\n"))
-        commands = set(payload.steps) or {line for line in lines if " " in line}
-        return 2 * len(ran(commands, turns)) > len(commands)
+        return _LOADED in signs or 2 * len(signs) > len(_commands(payload))
 
     def published(self, text: str) -> Skill:
         """A skill that is installed already, taken as it is whatever rules it breaks."""
@@ -225,3 +226,8 @@ def _check_room(counted: QuerySet[Item]) -> None:
             )
             % {"limit": conf.MAX_SKILLS(), "setting": conf.MAX_SKILLS.variable}
         )
+
+
+def _commands(skill: Skill) -> set[str]:
+    lines = (line.strip() for code in code_in(skill.parsed.body) for line in code.split("\n"))
+    return set(skill.steps) or {line for line in lines if " " in line}

@@ -33,18 +33,31 @@ from skills.signals.usage import Trouble, Usage, usages
 _NO_CAUSE = "Tasks that followed these steps have failed. Check each step's result before the next."
 
 
-@extractors.extractor("skills.follow", gettext_lazy("Look for uses of skills"), Loop.SKILLS)
-def follow(reading: Reading) -> None:
-    conversation = reading.conversation
+@extractors.extractor_of_many("skills.follow", gettext_lazy("Look for uses of skills"), Loop.SKILLS)
+def follow(readings: Sequence[Reading]) -> None:
     items = Item.objects.filter(kind=KIND, approved__isnull=False).exclude(state__in=ENDED)
-    scope = Scope(conversation.agent_id, conversation.project_id)
-    reaching = items.reaching(reading.person, scope).select_related("head", "approved")
-    # Where names are the same, a project's own skill is the one that the agent loads.
-    ordered = sorted(reaching, key=lambda item: item.project_id is not None)
-    by_name = {item.approved.payload.name: item for item in ordered if item.approved}
-    for usage in usages(conversation.transcript()) if by_name else ():
+    known: dict[Scope, dict[str, Item]] = {}
+    for reading in readings:
+        scope = Scope(reading.conversation.agent_id, reading.conversation.project_id)
+        if scope not in known:
+            reaching = items.reaching(reading.person, scope).select_related("head", "approved")
+            # Where names are the same, a project's own skill is the one that the agent loads.
+            ordered = sorted(reaching, key=lambda item: item.project_id is not None)
+            known[scope] = {item.approved.payload.name: item for item in ordered if item.approved}
+        if known[scope]:
+            _follow(reading, known[scope])
+
+
+def _follow(reading: Reading, by_name: dict[str, Item]) -> None:
+    skills, before = sorted(str(item.approved_id) for item in by_name.values()), reading.bookmark
+    at_work = before.get("at_work") or corrections.is_at_work(reading.window().turns)
+    if (before.get("skills"), before.get("at_work")) != (skills, at_work):
+        reading.bookmark = {}
+    conversation, window = reading.conversation, reading.window()
+    for usage in usages(conversation.transcript(()), window, at_work=at_work):
         if item := by_name.get(usage.name):
             _note(item, conversation, usage)
+    reading.advance(window=window.next(), skills=skills, at_work=at_work)
 
 
 @transaction.atomic

@@ -1,25 +1,28 @@
 """The job that looks for skills, in the projects that have new conversations."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
-from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext_lazy as _
 from pydantic import TypeAdapter
 
 from conversations.models import Conversation
+from conversations.store import in_batches
+from foundation.encryption.keys import ErasedError
 from foundation.errors import ConflictError, InvalidError
-from foundation.people.directory import lock
 from foundation.people.models import Loop, Person, Project
 from learning.review import extractors
 from learning.review.extractors import Mining
+from learning.review.readings import Reading, Sitting, portions, save_cursors, unchanged
 from skills import conf
 from skills.library.models import Trace
 from skills.library.skill_proposals import propose_procedure
 from skills.mining import procedures, skill_loads
-from skills.mining.runs import Run, runs_of
+from skills.mining.runs import Run, looks_back, runs_of
 
+_CURSOR = "skills.traces"
 _RUNS = TypeAdapter(list[Run])
 
 
@@ -27,8 +30,9 @@ _RUNS = TypeAdapter(list[Run])
 def mine(mining: Mining) -> str | None:
     owner, conversations = mining.owner, mining.conversations
     unread = conversations.exclude(skill_trace__as_of=F("updated_at"))
-    for conversation in unread.iterator():
-        _trace(conversation)
+    for portion in portions(unread.select_related("agent")):
+        with suppress(ErasedError):
+            _trace(Sitting(mining.job, portion, [_CURSOR]))
     traces = Trace.objects.filter(conversation__in=conversations)
     if owner.pool_of_id:
         return _mine(owner, None, traces)
@@ -42,25 +46,37 @@ def mine(mining: Mining) -> str | None:
         if note := _mine(owner, Project.objects.filter(pk=project).first(), together):
             notes.append(note)
         else:
-            for pk in new:
-                Trace.objects.filter(pk=pk).update(mined=True)
+            for batch in in_batches(new):
+                Trace.objects.filter(pk__in=batch).update(mined=True)
     return " ".join(dict.fromkeys(notes)) or None
 
 
-def _trace(conversation: Conversation) -> None:
-    transcript = conversation.transcript()
-    runs = _RUNS.dump_python(runs_of(transcript), mode="json", exclude_defaults=True)
-    with transaction.atomic():
-        lock(conversation.person_id)
-        if Conversation.objects.filter(pk=conversation.pk).exists():
-            Trace.objects.filter(conversation=conversation).delete()
-            Trace.objects.create(
-                person_id=conversation.person_id,
-                conversation=conversation,
-                as_of=conversation.updated_at,
-                runs=runs,
-                loads_skills=any(skill_loads.loads(transcript.turns)),
-            )
+def _trace(sitting: Sitting) -> None:
+    conversations, readings = sitting.conversations, sitting.readings(_CURSOR)
+    stored = Trace.objects.filter(conversation__in=conversations)
+    earlier = {trace.conversation_id: trace for trace in stored}
+    traces = [_continued(earlier.get(one.conversation.pk), one) for one in readings]
+    with unchanged(conversations[0].person_id, conversations) as kept:
+        Trace.objects.filter(conversation__in=kept).delete()
+        Trace.objects.bulk_create(trace for trace in traces if trace.conversation_id in kept)
+        save_cursors(readings, kept)
+
+
+def _continued(earlier: Trace | None, reading: Reading) -> Trace:
+    if earlier is None or looks_back(reading.window()):
+        reading.bookmark = {}
+    conversation, window = reading.conversation, reading.window()
+    before = earlier if earlier and window.start else Trace()
+    runs = runs_of(conversation.transcript(()), window)
+    reading.advance(window=window.next())
+    return Trace(
+        person_id=conversation.person_id,
+        conversation=conversation,
+        as_of=conversation.updated_at,
+        runs=[run for run in before.runs if run.get("start", 0) < window.start]
+        + _RUNS.dump_python(runs, mode="json", exclude_defaults=True),
+        loads_skills=before.loads_skills or any(skill_loads.loads(window.turns)),
+    )
 
 
 def _mine(owner: Person, project: Project | None, traces: QuerySet[Trace]) -> str | None:
@@ -70,9 +86,11 @@ def _mine(owner: Person, project: Project | None, traces: QuerySet[Trace]) -> st
     )
     runs: list[Run] = []
     agents: Counter[str] = Counter()
-    for trace in reversed(list(latest[: conf.MINED_CONVERSATIONS()])):
+    mined = list(latest[: conf.MINED_CONVERSATIONS()])
+    may_recur = len(mined) >= conf.MIN_CONVERSATIONS()
+    for trace in reversed(mined):
         agents[trace.agent] += 1
-        own = _RUNS.validate_python(trace.runs)
+        own = _RUNS.validate_python([run for run in trace.runs if may_recur or "asked" in run])
         if owner.pool_of_id:
             # Across people it is people who count, and one person's request decides nothing.
             runs += [replace(run, conversation=trace.person_id) for run in own if not run.asked]

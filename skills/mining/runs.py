@@ -3,13 +3,13 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from conversations import tasks
 from conversations.calls.roles import Role
 from conversations.calls.steps import Step, reference, steps_of
 from conversations.tasks import Task
 from conversations.transcript import Origin, Transcript, Turn
+from conversations.windows import Window
 from skills.mining import requests, skill_loads, task_scores
 from skills.mining.templates import Use, use_of
 
@@ -22,7 +22,7 @@ _HOUSEKEEPING = frozenset({"chmod", "cp", "ln", "mkdir", "mv", "rm", "rmdir", "t
 class Run:
     """``asked`` is the turn in which the person asked to keep it, and ``title`` their name for it.
 
-    ``tools`` is a digest of the task's combination of tools.
+    ``tools`` is a digest of the task's combination of tools, and ``start`` its position.
     """
 
     conversation: str
@@ -35,26 +35,34 @@ class Run:
     tool_count: int = 0
     asked: str = ""
     title: str = ""
+    start: int = 0
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(use.name for use in self.uses)
 
 
-def runs_of(transcript: Transcript) -> list[Run]:
+def runs_of(transcript: Transcript, window: Window | None = None) -> list[Run]:
+    """In the window, unless it ``looks_back``, or else in the whole transcript."""
     runs: list[Run] = []
     earlier: tuple[Task, list[Step]] | None = None
-    for task in tasks.split(transcript.turns):
-        steps = steps_of(task.turns, transcript.cwd)
+    for start, task in (window or Window(transcript.turns)).tasks.items():
+        steps, own = steps_of(task.turns, transcript.cwd), []
         if ask := task_scores.request_to_keep(task):
             has_work = any(step.is_work for step in steps)
             source = earlier if earlier and not has_work else (task, steps)
-            runs += _asked_for(transcript.id, ask, *source)
+            own += _asked_for(transcript.id, ask, *source)
         if transcript.succeeded is not False:
-            runs += _succeeded(transcript.id, task, steps)
+            own += _succeeded(transcript.id, task, steps)
         if any(step.is_work for step in steps) or (steps and not earlier):
             earlier = (task, steps)
+        runs += [replace(run, start=start) for run in own]
     return runs
+
+
+def looks_back(window: Window) -> bool:
+    """“Keep that as a skill” may mean any task before it."""
+    return window.start > 0 and any(map(task_scores.request_to_keep, window.tasks.values()))
 
 
 def _succeeded(conversation: str, task: Task, steps: list[Step]) -> list[Run]:

@@ -26,11 +26,11 @@ _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=[^\s.!?]))+[.!?。！？]*
 _FILLER = re.compile(r"an?|the|to|please|always|we|you|should|must|i|do|is|it|and")
 
 
-def signals(turns: Sequence[Turn], cwd: str = "") -> Iterator[Signal]:
+def signals(turns: Sequence[Turn], cwd: str = "", *, at_work: bool = False) -> Iterator[Signal]:
+    """``at_work`` is for an agent that was so before these turns."""
     previous: Turn | None = None
     acted = False
-    calls = [turn.call for turn in turns if turn.call]
-    at_work = any(command_of(call) or role_of_tool(call.name) is Role.EDIT for call in calls)
+    at_work = at_work or is_at_work(turns)
     for index, turn in enumerate(turns):
         if turn.origin is Origin.TYPED and previous:
             refusing = _refused(previous) and previous is turns[index - 1]
@@ -40,6 +40,11 @@ def signals(turns: Sequence[Turn], cwd: str = "") -> Iterator[Signal]:
             acted = False
         elif turn.call or turn.origin is Origin.AGENT:
             previous, acted = turn, acted or turn.call is not None
+
+
+def is_at_work(turns: Sequence[Turn]) -> bool:
+    calls = (turn.call for turn in turns if turn.call)
+    return any(command_of(call) or role_of_tool(call.name) is Role.EDIT for call in calls)
 
 
 def _refused(turn: Turn) -> bool:

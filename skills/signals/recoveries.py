@@ -13,10 +13,17 @@ from skills.signals.signal import Advice, Signal, SignalType, Topic
 _CALLS_TO_RECOVER = 15
 _NEARBY_STEPS = 120
 _SPECIFIC_WORDS = 4
+# How far back what is said of an error may depend on other calls. A few of them have no step.
+EARLIER_CALLS = _CALLS_TO_RECOVER + _NEARBY_STEPS + 25
 
 
 def signals(steps: Sequence[Step], cwd: str = "") -> Iterator[Signal]:
     """One signal for each time an error came up, however often it repeated before it was cured."""
+    return (signal for _failed, _reach, signal in followed(steps, cwd) if signal)
+
+
+def followed(steps: Sequence[Step], cwd: str) -> Iterator[tuple[Step, int, Signal | None]]:
+    """Each error, with the index of the last step that had or would have had a say about it."""
     found = {index: error for index, step in enumerate(steps) if (error := error_of(step, cwd))}
     repeats: set[int] = set()
     cures: set[tuple[str, int]] = set()
@@ -24,15 +31,16 @@ def signals(steps: Sequence[Step], cwd: str = "") -> Iterator[Signal]:
         if index in repeats:
             continue
         failed = steps[index]
-        retry, advice = _recovery(steps, index, found, repeats)
+        retry, advice, reach = _recovery(steps, index, found, repeats)
         if retry and (error, retry.position) in cures:
+            yield failed, reach, None
             continue
         if retry:
             cures.add((error, retry.position))
         if advice and all(each.key.startswith("option:") for each in advice):
             error = errors.cause(error)  # How the shell tool is called holds for every command.
         specific = errors.is_setup(error) or len(error.split()) >= _SPECIFIC_WORDS
-        yield Signal(
+        signal = Signal(
             SignalType.PATTERN,
             f"error:{failed.turn.key}",
             at=failed.turn.at,
@@ -45,6 +53,7 @@ def signals(steps: Sequence[Step], cwd: str = "") -> Iterator[Signal]:
             advice=tuple(advice),
             turns=tuple(reference(step.turn) for step in (failed, retry) if step),
         )
+        yield failed, reach, signal
 
 
 def error_of(step: Step, cwd: str = "") -> str:
@@ -61,12 +70,12 @@ def error_of(step: Step, cwd: str = "") -> str:
 
 def _recovery(
     steps: Sequence[Step], index: int, found: dict[int, str], repeats: set[int]
-) -> tuple[Step | None, list[Advice]]:
-    error, last = found[index], index
+) -> tuple[Step | None, list[Advice], int]:
+    error, last, reach = found[index], index, index
     for at in range(index + 1, len(steps)):
         failed, step = steps[last], steps[at]
         if step.position - failed.position > _CALLS_TO_RECOVER:
-            break
+            return None, [], max(at, reach)
         if step.position == failed.position or not _is_retry(failed, step, error):
             continue
         if found.get(at) == error:
@@ -74,12 +83,13 @@ def _recovery(
             last = at
         elif step.worked:
             earlier = steps[max(0, last - _NEARBY_STEPS) : last]
-            return step, changes.between(failed, step, earlier, steps[last + 1 : at], error)
-        elif step.failed and (
-            confirmed := _confirmed(failed, step, steps[at + 1 : at + _NEARBY_STEPS])
-        ):
-            return confirmed
-    return None, []
+            advice = changes.between(failed, step, earlier, steps[last + 1 : at], error)
+            return step, advice, max(at, reach)
+        elif step.failed:
+            reach = at + _NEARBY_STEPS
+            if confirmed := _confirmed(failed, step, steps[at + 1 : reach]):
+                return *confirmed, reach
+    return None, [], len(steps)
 
 
 def _confirmed(

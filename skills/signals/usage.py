@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from conversations import tasks
 from conversations.calls import details
 from conversations.calls.details import code
 from conversations.calls.steps import Step, reference, steps_of
 from conversations.tasks import Task
 from conversations.transcript import Origin, Transcript, Turn
+from conversations.windows import Window
 from skills.mining import skill_loads
 from skills.signals import corrections, detector, recoveries
 from skills.signals.signal import Signal
@@ -41,14 +41,19 @@ class Usage:
     errors: tuple[Trouble, ...]
 
 
-def usages(transcript: Transcript) -> Iterator[Usage]:
-    turns = transcript.turns
+def usages(
+    transcript: Transcript, window: Window | None = None, *, at_work: bool = False
+) -> Iterator[Usage]:
+    """In the window, or else in the whole transcript."""
+    window = window or Window(transcript.turns)
+    turns = window.turns
     if not (loads := list(skill_loads.loads(turns))):
         return
-    corrected = {signal.turns[0]: signal for signal in corrections.signals(turns, transcript.cwd)}
-    end = 0
-    for task in tasks.split(turns):
-        start, end = end, end + len(task.turns)
+    said = corrections.signals(turns, transcript.cwd, at_work=at_work)
+    corrected = {signal.turns[0]: signal for signal in said}
+    for position, task in window.tasks.items():
+        start = position - window.lead
+        end = start + len(task.turns)
         own = [load for load in loads if start <= load.index < end]
         for name in dict.fromkeys(load.name for load in own):
             at = min(load.index for load in own if load.name == name)
@@ -57,7 +62,7 @@ def usages(transcript: Transcript) -> Iterator[Usage]:
             verdict = transcript.succeeded
             yield Usage(
                 name,
-                at,
+                window.lead + at,
                 turns[at],
                 any(load.invoked for load in own if load.name == name) or bool(steps),
                 detector.outcome(rest, steps) if verdict is None else verdict,

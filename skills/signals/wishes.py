@@ -1,7 +1,7 @@
 """Where the person asked for something that the agent had no means to do."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from conversations.calls import details
@@ -45,10 +45,10 @@ _FILLER = re.compile(
 )
 
 
-def signals(turns: Sequence[Turn]) -> Iterator[Signal]:
+def signals(turns: Sequence[Turn], other_tools: Iterable[str] = ()) -> Iterator[Signal]:
     tools = [
         set(_stems(" ".join(words_of(name))))
-        for name in {turn.call.name for turn in turns if turn.call}
+        for name in {*other_tools, *(turn.call.name for turn in turns if turn.call)}
     ]
     request: Turn | None = None
     for turn in turns:

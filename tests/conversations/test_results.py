@@ -72,7 +72,7 @@ def test_only_the_new_turns_of_a_grown_conversation_count_as_this_imports(upload
 def test_learning_that_failed_is_shown_with_its_cause(web, run_jobs):
     web.post("/conversations/import/", {"files": chat("I live in Lisbon.")})
     runner.run_next(Job.objects.filter(name="conversations.import"))
-    job = Job.objects.get(name="profile.rules")
+    job = Job.objects.get(name="review.extract")
     job.state, job.attempts, job.note = JobState.FAILED, 1, "The disk is full."
     job.save()
     run_jobs()
