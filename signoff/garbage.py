@@ -10,5 +10,7 @@ def uncollected() -> Iterator[None]:
     try:
         yield
     finally:
-        gc.freeze()
-        gc.enable()
+        # If it was turned on again meanwhile, more than imports has been made since.
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()

@@ -1,5 +1,6 @@
 """What every entry point does first: load Django, and bring the data folder up to date."""
 
+import atexit
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -7,7 +8,7 @@ from functools import cache
 
 import django
 from django.apps import apps
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, connections
 
 from foundation.conf import DECLARED, data_folder
 from foundation.errors import SetupError
@@ -23,6 +24,8 @@ def load_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "signoff.settings"
     with uncollected():
         django.setup()
+    # The collector no longer will, and only closing folds SQLite's log into the database's file.
+    atexit.register(connections.close_all)
     logs.catch_threads()
     from signoff import wake_ups
 

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import httpx2
 import pytest
 from django.apps import apps
 from django.core.management import call_command
@@ -72,6 +73,14 @@ def test_a_command_starts_without_the_libraries_that_only_some_need(installation
     assert output == ["collects: True"] and "django" in imported
     heavy = "apprise authlib celery httpx2 mcp ninja numpy onnxruntime psycopg redis rich uvicorn"
     assert not imported & set(heavy.split())
+
+
+def test_a_process_that_has_ended_leaves_everything_in_the_one_database_file(installation):
+    installation.json("add", "fact", "Keeps bees")
+    assert [file.name for file in installation.data.glob("signoff.*")] == ["signoff.sqlite3"]
+    assert httpx2.get(installation.serve(), trust_env=False).status_code < 400
+    installation.stop()
+    assert [file.name for file in installation.data.glob("signoff.*")] == ["signoff.sqlite3"]
 
 
 def test_what_help_lists_is_what_there_is(cli, agent):
