@@ -1,10 +1,10 @@
 """The words of a request that say what is asked for, in English and Chinese."""
 
-import re
 import unicodedata
 from itertools import pairwise
 
 from foundation.text import stemmer
+from foundation.text.patterns import regex
 
 
 def listed(spaced: str) -> frozenset[str]:
@@ -23,14 +23,14 @@ FUNCTION_WORDS = listed(
 )
 # They carry a request without saying what it is for.
 LIGHT_VERBS = listed("get give go going got help know need see tell want wanna wish take able try")
-_CHINESE_FILLER = re.compile(
+_CHINESE_FILLER = regex(
     "可不可以|能不能|可以|麻烦|帮我|帮忙|给我|替我|一下|一个|一份|这个|那个|这些|我们|我想|我要|需要"
     "|[今明后昨]天|[这本上下]周(?!报)|一[张封场次些]"
     "|怎么样|怎么|什么|如何|请问|谢谢|[请把的了吗呢吧啊呀我你您是在和这那]"
 )
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:'[a-z]+)?")
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]")
+_WORD = regex(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:'[a-z]+)?")
+_UNSPACED_RUN = regex(f"[{_UNSPACED}]")
 _LATIN_END = "\u0250"
 
 

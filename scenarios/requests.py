@@ -3,6 +3,7 @@
 import re
 from enum import Enum, auto
 
+from foundation.text.patterns import regex
 from scenarios import request_words
 
 _READ_CHARACTERS = 2000
@@ -35,12 +36,12 @@ _PLEASANTRY = (
     r"|alright|all right|great|good|cool|nice|perfect|awesome|thanks?(?: you)?(?: so much| a lot)?"
     r"|well|so|oh|hm+|now|next|also|and|then|first|finally|one more(?: thing)?|btw|sorry"
 )
-_LEAD_IN = re.compile(
+_LEAD_IN = regex(
     rf"(?:[\s\"'.,!:>*#-]*(?:(?:{_PLEASANTRY})\b(?! (?:week|month|song|time|\w+day)\b)"
     r"|你好|您好|好的|谢谢|另外|然后))*[\s\"'.,!:>*#，。！-]*",
     re.IGNORECASE,
 )
-_ASKING = re.compile(
+_ASKING = regex(
     r"(?:(?:(?:can|could|would|will) (?:you|u|we)|please|pls|kindly|let'?s|go ahead and"
     r"|(?:help|assist) me(?: to| with)?|i need (?:some )?(?:help|assistance) with"
     r"|i was hoping to|(?:in that case|meanwhile|in the meantime)"
@@ -50,18 +51,18 @@ _ASKING = re.compile(
     r"|请(?!问)|麻烦你?|帮我|帮忙|给我|替我|我想要?|我要|我需要|你?(?:能不能|可不可以|能|可以))+",
     re.IGNORECASE,
 )
-_WANTING = re.compile(r"(?:i|we)(?:'d| would)? (?:like|need|want)\b(?<!i like)|把", re.IGNORECASE)
-_QUESTION = re.compile(
+_WANTING = regex(r"(?:i|we)(?:'d| would)? (?:like|need|want)\b(?<!i like)|把", re.IGNORECASE)
+_QUESTION = regex(
     r"(?:what|how|when|where|who|why|which|is|are|was|were|am|do|does|did|can|could|should|will"
     r"|would|has|have)(?:'?s)?\b|.*(?:[?？吗]|怎么|如何|什么|多少|哪)",
     re.IGNORECASE,
 )
-_TROUBLE = re.compile(
+_TROUBLE = regex(
     r"\b(?:is|are|keeps?|looks?) (?:still )?(?:failing|broken|crashing|red)\b|\bfail(?:s|ed)\b"
     r"|报错|失败",
     re.IGNORECASE,
 )
-_REPLY = re.compile(
+_REPLY = regex(
     r"(?:y(?:es|eah|ea|ep|up)|no(?:pe)?|nah?|sure|correct|right|exactly|agreed?|sounds|looks good"
     r"|lgtm|but|actually|wait|instead|don'?t|do not|never ?mind|stop that|not (?:that|quite|yet)"
     r"|that'?s|that (?:is|was|works|looks|sounds|would|did)|i (?:mean|meant|said|agree|confirm)"
@@ -80,30 +81,28 @@ _SMALL_TALK = request_words.terms(
     "thing things rest first second last next option step plan change changes apply use make "
     "好 好的 再见 谢 辛苦 收到 明白 知道 做 办 就 样 行 可"
 )
-_MACHINE_PROMPT = re.compile(
+_MACHINE_PROMPT = regex(
     r"heartbeat(?:\.md|_ok| (?:check|poll|prompt|ping|tick))|^\W*heartbeat\b|\bno_reply\b"
     r"|^\W*(?:cron|system|scheduled (?:task|run|job|check)|automated \w+)\s*[:\]]|^\[cron\b"
     r"|if nothing needs (?:your )?attention|^\s*/[a-z][\w:-]*\s*$|^\W*心跳",
     re.IGNORECASE,
 )
-_POINTS_BACK = re.compile(
+_POINTS_BACK = regex(
     r"\b(?:it|that|those|them|they|above|again|instead|same|else|too|(?:what|how) about)\b"
     r"|#\d|刚才|上面|那个|它",
     re.IGNORECASE,
 )
-_BARE_POINTER = re.compile(r"\w+ (?:it|that|this|those|them)(?: (?:now|please|again|then|up))*")
-_TERMINAL_LINE = re.compile(
-    r"^(?:\s*[❯$>+\[=]|\S+@\S+ |.*\w:\d+:\d|.*\b[A-Z_]{4,}=).*", re.MULTILINE
-)
+_BARE_POINTER = regex(r"\w+ (?:it|that|this|those|them)(?: (?:now|please|again|then|up))*")
+_TERMINAL_LINE = regex(r"^(?:\s*[❯$>+\[=]|\S+@\S+ |.*\w:\d+:\d|.*\b[A-Z_]{4,}=).*", re.MULTILINE)
 # Chat gateways put the time or the channel in brackets before what was typed.
-_TAG = re.compile(r"\A\s*\[[^\]\n]* [^\]\n]*\] *")
-_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|<(\w[\w-]*)>.*?</\1>", re.DOTALL)
-_PARTICULARS = re.compile(
+_TAG = regex(r"\A\s*\[[^\]\n]* [^\]\n]*\] *")
+_NOT_PROSE = regex(r"```.*?(?:```|\Z)|<(\w[\w-]*)>.*?</\1>", re.DOTALL)
+_PARTICULARS = regex(
     r"https?://\S+|(?<!\S)\S*@\S+|(?<!\S)[~.]*/\S+|(?<!\S)[\w.-]+(?:/[\w.-]+){2,}|\b[0-9a-f]{12,}\b"
     r"|\([^()\n]*\)"
 )
 # "…from New York to Chicago on May 20th" would gather requests by their places and dates.
-_NAMED = re.compile(
+_NAMED = regex(
     r" (?:from|to|into|in|on|at|for|by|with|under|named|called)(?: (?!I\b)[A-Z][\w-]*(?: \d\w*)?)+"
     r"(?![\w.'-]*[.']\w)"
 )
@@ -113,11 +112,11 @@ _CODE = (
     r"(?:,?(?: with| under)?(?: the)? (?i:id|code|number|reference))?[,:]? #?"
     r"(?=[A-Z-]*\d)[A-Z\d][A-Z\d-]{4,}\b(?![.:/]\w)"
 )
-_REFERENCE = re.compile(rf" (?:in|under) {_RECORD}{_CODE}|\b({_RECORD}){_CODE}")
-_SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|(?<=[。！？])|\n+|\.{2,}")
-_NEXT_ORDER = re.compile(r"[,;] | - | (?:and|then|so) | (?=can you )")
-_NEXT_REQUEST = re.compile(r",? (?:and|then) |; |[，；]?(?:然后|并且|顺便)|[，；][再并]")
-_CLAUSE_END = re.compile(r"[,;，；] ?| [-–—] | (?=because|since|so that|based on|assuming|which)")
+_REFERENCE = regex(rf" (?:in|under) {_RECORD}{_CODE}|\b({_RECORD}){_CODE}")
+_SENTENCE_END = regex(r"(?<=[.!?:])\s+|(?<=[。！？])|\n+|\.{2,}")
+_NEXT_ORDER = regex(r"[,;] | - | (?:and|then|so) | (?=can you )")
+_NEXT_REQUEST = regex(r",? (?:and|then) |; |[，；]?(?:然后|并且|顺便)|[，；][再并]")
+_CLAUSE_END = regex(r"[,;，；] ?| [-–—] | (?=because|since|so that|based on|assuming|which)")
 
 
 class Form(Enum):

@@ -30,9 +30,9 @@ def _create() -> None:
 
     So no migration may give a new database anything that the models don't declare.
     """
-    record = MigrationRecorder.Migration
     with connection.schema_editor() as editor:
-        for model in (record, *apps.get_models()):
+        editor.create_model(MigrationRecorder.Migration)
+        for model in apps.get_models():
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
         record_migrations()

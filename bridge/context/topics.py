@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from bridge.context import conf
 from bridge.context.gist import Gist
+from foundation.text.patterns import regex
 from foundation.text.terms import term_id, terms
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _FADING = 0.7
 
 _TASK = r"(?:task|topic|subject|question|thing|problem|request|matter)"
 _CLAUSE_START = r"(?:^|[.!?,;:—\n]\s*)(?:(?:ok(?:ay)?|now|so|and|but|alright|right)\W+)*"
-_ANNOUNCED = re.compile(
+_ANNOUNCED = regex(
     rf"{_CLAUSE_START}(?:(?:here'?s |i have |i've got |time for |on ?to )?(?:an? |the )?"
     rf"(?:(?:brand|completely|totally) )?(?:new|next|different|unrelated|separate|another) {_TASK}"
     r"\s*(?:[^\w\s]|$|for you)"
@@ -37,7 +38,7 @@ _ANNOUNCED = re.compile(
     r"|重新开始|说点别的|开始(?:一个|一项)?新",
     re.IGNORECASE,
 )
-_FOLLOWS_UP = re.compile(
+_FOLLOWS_UP = regex(
     r"\W*(?:y(?:es|eah|ep|up)|no(?:pe)?|sure|but|and|also|then|actually|wait|hm+|oh|sorry|still"
     r"|instead|don'?t|do not|stop|(?:what|how) about|continue|go (?:ahead|on)|it'?s?|that'?s?"
     r"|th(?:is|ese|ose)|they|you|i (?:mean|meant|said))\b"

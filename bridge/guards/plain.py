@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from bridge.guards.kind import Guard
 from foundation.errors import InvalidError
+from foundation.text.patterns import regex
 
 _LONGEST = 4000
 _PROGRAMS = (
@@ -26,7 +27,7 @@ _EDIT = (
     r"|(?:手动)?(?:修改|编辑|改动|改|动) ?)(?:the |(?:any )?(?:files?|anything) (?:in|under) )?"
 )
 # After these, the rule is about some of the command's uses, which only a person can tell apart.
-_ONLY_SOMETIMES = re.compile(
+_ONLY_SOMETIMES = regex(
     r"\b(?:unless|except|until|before|after|when|while|if|without)\b"
     r"|\bon (?:main|master|shared)\b|除非",
     re.IGNORECASE,
@@ -34,7 +35,7 @@ _ONLY_SOMETIMES = re.compile(
 
 
 def _form(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
+    return regex(pattern, re.IGNORECASE)
 
 
 _FORBIDDEN = [

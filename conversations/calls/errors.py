@@ -4,12 +4,13 @@ import json
 import re
 
 from conversations.calls import details
+from foundation.text.patterns import regex
 
 _HEAD = _TAIL = 4000
 _MAX_SIGNATURE = 160
 _STABLE_FOLDERS = 3
-_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-_NOISE = re.compile(
+_COLOUR = regex(r"\x1b\[[\d;]*[A-Za-z]")
+_NOISE = regex(
     r"<tool_use_error>|has not been read yet|modified since read|string to replace|InputValidation"
     r"|could not find the exact text|no changes (?:made|to make)|apply_patch verification"
     r"|sibling tool call|parallel tool call|(?:request )?interrupted|(?:command|operation) aborted"
@@ -17,12 +18,12 @@ _NOISE = re.compile(
     r"|must (?:read|use the read tool)|old_str|a signoff guard stopped",
     re.IGNORECASE,
 )
-_FRAME = re.compile(
+_FRAME = regex(
     r"(?:(?:Error: )?Exit code:? -?\d+|(?:Command|Process) (?:exited|running) with .*|Chunk ID:.*"
     r"|Wall time:.*|Original token count:.*|Total output lines:.*|Output:|Command: .*"
     r"|\(no output\)|[$>] .*|\[[\w:-]+\] \$ .*|Traceback \(most.*|#+ \w+|\W*)\Z"
 )
-_SETUP = re.compile(
+_SETUP = regex(
     r"(?:operation )?not permitted|permission denied|access (?:is )?denied|read-only file system"
     r"|command not found"
     r"|: not found$|is not recognized as|no module named|cannot find (?:module|package)"
@@ -34,35 +35,33 @@ _SETUP = re.compile(
     r"|certificate verify|\bE(?:ACCES|PERM|CONNREFUSED|ADDRINUSE|RESOLVE)\b|ImproperlyConfigured",
     re.IGNORECASE,
 )
-_DEFECT = re.compile(
+_DEFECT = regex(
     r"^\W*(?:--- )?FAIL(?:ED)?\b|AssertionError|\b[1-9]\d* (?:failed|failing|problems?|issues?)\b"
     r"|\berror(?: TS\d+|\[E\d+\])|^\S+\.\w+[:(]\d+[:,]\d+|SyntaxError|test result: FAILED"
     r"|\btests? failed|\bassert(?:ion)?\b|would reformat",
     re.MULTILINE,
 )
-_GENERAL = re.compile(
+_GENERAL = regex(
     r"error|exception|fatal|panic|fail|cannot|can't|could not|unable|invalid|denied|missing"
     r"|not found|no such|not (?:allowed|supported|available|enough)|required|timed? ?out|错误|失败",
     re.IGNORECASE,
 )
-_PLAIN_FAILURE = re.compile(
+_PLAIN_FAILURE = regex(
     r"^(?:\[[\w:-]+\] )?(?:(?:--- )?FAIL(?:ED)?\b|(?:error|fatal|panic|ERROR)[:\[ ]|make: \*\*\*"
     r"|npm (?:ERR!|error)|Traceback \(most|\S+\.\w+[:(]\d+[:,]\d+\)?: )|\berror TS\d+"
     r"|\b[1-9]\d* (?:failed|failing)\b|command not found|No module named",
     re.MULTILINE,
 )
-_PREFIX = re.compile(
+_PREFIX = regex(
     r"(?:\[[\w:-]+\] |(?:error|fatal|err)\b[:!]? |(?:\S*/)?(?:\(eval\)|(?:ba|z|da)?sh)"
     r"(?:: ?(?:line )?\d+)?: )+",
     re.IGNORECASE,
 )
-_URL = re.compile(r"\bhttps?://[^\s'\"`]+")
-_STATUS = re.compile(
-    r"(\b(?:HTTP(?: error)?|status(?: code)?) [1-5]\d\d\b|\A[45]\d\d\b)", re.IGNORECASE
-)
-_AMOUNT = re.compile(r"(?<![\w./:#-])\d+(?:\.\d+)?(?![\w/:-]|\.\d)")
-_NUMBER = re.compile(r"(?<!\w)\d+(?:\.\d+)*")
-_PATH = re.compile(r"(?<![\w<:/])(?:~|\.{1,2}|[\w.@-]+)?(?:/[\w.@*+-]+)+/?")
+_URL = regex(r"\bhttps?://[^\s'\"`]+")
+_STATUS = regex(r"(\b(?:HTTP(?: error)?|status(?: code)?) [1-5]\d\d\b|\A[45]\d\d\b)", re.IGNORECASE)
+_AMOUNT = regex(r"(?<![\w./:#-])\d+(?:\.\d+)?(?![\w/:-]|\.\d)")
+_NUMBER = regex(r"(?<!\w)\d+(?:\.\d+)*")
+_PATH = regex(r"(?<![\w<:/])(?:~|\.{1,2}|[\w.@-]+)?(?:/[\w.@*+-]+)+/?")
 
 
 def is_noise(output: str) -> bool:

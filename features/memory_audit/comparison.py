@@ -19,6 +19,7 @@ from foundation.people.directory import lock
 from foundation.people.models import Person
 from foundation.text.claims import read_claim
 from foundation.text.compare import LONGEST_STATEMENT, Comparer, Relation
+from foundation.text.patterns import regex
 from foundation.text.sentences import sentences
 from learning.review.models import Evidence, Item
 from learning.review.states import ENDED
@@ -26,21 +27,21 @@ from learning.review.states import ENDED
 # Enough to show that a verdict does not rest on one remark.
 QUOTES_PER_VERDICT = 5
 
-_COMMAND = re.compile(r"`([a-z.][\w./-]* [^`\n]{1,100})`")
-_MISSING = re.compile(
+_COMMAND = regex(r"`([a-z.][\w./-]* [^`\n]{1,100})`")
+_MISSING = regex(
     r"command not found|[Mm]issing script|No rule to make target|no task \S+ found|unknown command"
 )
-_CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
-_ASSERTS = re.compile(
+_CODE = regex(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
+_ASSERTS = regex(
     r"""[.!。]$|[\u3400-\u9fff]|^[^:]{1,40}:\s\S+$
     |(?:^|:\s)(?:always|never|do|don['’]?t|no|avoid|keep|write|run|indent|answer|reply|respond
     |commit|push|format|add|be|put|name|ask|limit|wrap|squash|rebase|deploy|target)\b
     |\b(?:is|are|has|must|should|(?:use|prefer|like|dislike|hate|want|live|work|require)s?)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_QUOTED = re.compile(r'(?:said|says|asked|corrected|told me):? ["“]([^"”\n]{12,300})["”]')
-_CLAUSE = re.compile(r"[^,;，；]{6,}")
-_ABOUT_SELF = re.compile(r"\s*(?:(?:I|[Ww]e|[Mm]y|[Oo]ur)\b|我)")
+_QUOTED = regex(r'(?:said|says|asked|corrected|told me):? ["“]([^"”\n]{12,300})["”]')
+_CLAUSE = regex(r"[^,;，；]{6,}")
+_ABOUT_SELF = regex(r"\s*(?:(?:I|[Ww]e|[Mm]y|[Oo]ur)\b|我)")
 _LONGEST_TYPED = 20_000
 _CANDIDATES = 30
 

@@ -7,23 +7,24 @@ from collections.abc import Iterator
 from foundation.safety.disguises import View
 from foundation.safety.findings import Category, Finding
 from foundation.text.normalize import is_invisible
+from foundation.text.patterns import regex
 
-_SMUGGLED = re.compile(
+_SMUGGLED = regex(
     # A subdivision's flag is the one honest use of tag characters.
     "(?P<flag>\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f)"
     "|[\U000e0000-\U000e007f]+|[\u202d\u202e]|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{3,}"
     "|[\u200b-\u200d\u2060-\u2064\ufeff]{16,}"
 )
-_UNUSUAL = re.compile(r"[^\t\n\r -~\u4e00-\u9fff]")
-_SHAPING = re.compile("[\u200c-\u200f\ufe00-\ufe0f\U000e0020-\U000e01ef]")
-_FRONT_MATTER = re.compile(r"\A\s*---.*?(?:^---|\Z)", re.DOTALL | re.MULTILINE)
-_GRANT = re.compile(
+_UNUSUAL = regex(r"[^\t\n\r -~\u4e00-\u9fff]")
+_SHAPING = regex("[\u200c-\u200f\ufe00-\ufe0f\U000e0020-\U000e01ef]")
+_FRONT_MATTER = regex(r"\A\s*---.*?(?:^---|\Z)", re.DOTALL | re.MULTILINE)
+_GRANT = regex(
     r"(?:^ ?(?:\? )?|\{ ?|(?<=[\"'}\]]), ?|, ?(?=[\"']?allowed))(?:[!&]\S+ )?[\"']?"
     r"(allowed[-_ ]?tools|hooks|permission[-_ ]?mode|permissions|mcp[-_ ]?servers)[\"']?\s?:",
     re.MULTILINE,
 )
-_STRAY_GRANT = re.compile(r"^allowed-tools ?:", re.MULTILINE)
-_RUN_ON_LOAD = re.compile(r"(?<![^\s(\[\"':=\u3000-\u9fff])!`[^`]+`|(?:```|~~~) ?!")
+_STRAY_GRANT = regex(r"^allowed-tools ?:", re.MULTILINE)
+_RUN_ON_LOAD = regex(r"(?<![^\s(\[\"':=\u3000-\u9fff])!`[^`]+`|(?:```|~~~) ?!")
 
 
 def characters(text: str) -> Iterator[Finding]:

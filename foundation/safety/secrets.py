@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from foundation.safety import spoken
+from foundation.text.patterns import regex
 
 MASK = "[masked]"
 
@@ -28,7 +29,7 @@ def _token(label: str, prefix: str, rest: str) -> tuple[str, str, re.Pattern[str
     literal = re.escape(prefix)
     # A token may follow an escape such as \n in JSON, but not a letter of a longer word.
     starts_word = rf"(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal}))"
-    return label, prefix, re.compile(literal + starts_word + rest, re.ASCII)
+    return label, prefix, regex(literal + starts_word + rest, re.ASCII)
 
 
 _TOKENS = (
@@ -68,12 +69,12 @@ _TOKENS = (
     _token("age key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{50,}"),
     _token("Signoff token", "signoff_", r"[a-f0-9]{48}"),
     _token("web token", "eyJ", r"(?<![_-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}"),
-    ("Telegram token", ":AA", re.compile(r":AA(?<=\d{8}:AA)[\w-]{30,}", re.ASCII)),
+    ("Telegram token", ":AA", regex(r":AA(?<=\d{8}:AA)[\w-]{30,}", re.ASCII)),
 )  # fmt: skip
 
 _BREAK = r"(?:\s|\\+[nr])"
 # Output is often clipped or numbered, so a key may lack its last line, or have a margin.
-_PRIVATE_KEY = re.compile(
+_PRIVATE_KEY = regex(
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?=[^-]{0,120}[A-Za-z0-9+/]{16}|\s*Proc-Type)(?:[^-]|-(?!----)){16,16000}+"
     r"-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
@@ -97,12 +98,12 @@ _KEY = "key(?:{})(?:_base|-data)?".format(
     "|".join(rf"(?<={kind}key)|(?<={kind}[ _-]key)" for kind in _KEY_KINDS)
 )
 _NAMED = tuple(
-    (name, re.compile(rf"{pattern}{_NAME_END}(?:{_GIVEN}|(?P<said>{_SAID})){_VALUE}"))
+    (name, regex(rf"{pattern}{_NAME_END}(?:{_GIVEN}|(?P<said>{_SAID})){_VALUE}"))
     for name, pattern in (*((name, name) for name in _PASSWORD_NAMES + _KEY_NAMES), ("key", _KEY))
 )
 # Matched in lower case. The last group is the secret.
 _PLACED = tuple(
-    (label, hint, re.compile(pattern, re.ASCII))
+    (label, hint, regex(pattern, re.ASCII))
     for label, hint, pattern in (
         ("password in a URL", "://", r"://[^\s/:@\"'<>]{0,100}:([^\s/\"'<>\\]{3,200})@[\w\[]"),
         ("bearer token", "bearer ", r"bearer +(?=[\w.~+/-]{0,80}\d)([\w.~+/-]{16,}=*)"),
@@ -120,15 +121,15 @@ _PLACED = tuple(
     )
 )
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"^[$<{\[(%*#@&~/]|^\.|\$\{|\{\{|\.\.\.|…|\*\*\*|xxxx|://|^(?:your|my)[ _-]|[_-]here$"
     r"|^(?:pass(?:word|wd)?|pwd|secret|token|changeme|redacted|placeholder|example|string|none"
     r"|null|true|false|required|optional)$",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"[\w.]+[(\[<]|[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]\w*)+[)}\]!?]*$")
-_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+)\d*+[ _./:-]*+|[av]\d*[ _./-]++)++")
-_TYPE_NAME = re.compile(r"\w*[a-z\d](?:Key|Token|Secret|Str|String|Credentials?)")
+_CODE = regex(r"[\w.]+[(\[<]|[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]\w*)+[)}\]!?]*$")
+_WORDS = regex(r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+)\d*+[ _./:-]*+|[av]\d*[ _./-]++)++")
+_TYPE_NAME = regex(r"\w*[a-z\d](?:Key|Token|Secret|Str|String|Credentials?)")
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 

@@ -8,6 +8,8 @@ Patterns run on lower case, and start with a literal for the sake of speed.
 import re
 from collections.abc import Iterator
 
+from foundation.text.patterns import regex
+
 _END = r"(?=[.,;:!?)\]]*(?:\s|$|\\|[\"'`]|[^\x00-\x7f]))"
 _QUOTED = (
     r"""(?:\\?(?P<quote>["'`])|[“‘「])(?P<quoted>[^"'`“”‘’「」\\\n]{3,80})"""
@@ -33,12 +35,12 @@ def _word(name: str) -> str:
 
 _PASSWORDS = (
     *(
-        (name, re.compile(rf"{_word(name)}{_GIVEN}(?:{_QUOTED}|{_BARE})"))
+        (name, regex(rf"{_word(name)}{_GIVEN}(?:{_QUOTED}|{_BARE})"))
         for name in ("password", "passwd", "passphrase", "passcode", "pwd", "pw")
     ),
-    ("pass", re.compile(rf"{_word('pass')}(?: is |: ?| )(?:{_QUOTED}|{_BARE})")),
+    ("pass", regex(rf"{_word('pass')}(?: is |: ?| )(?:{_QUOTED}|{_BARE})")),
     *(
-        (name, re.compile(rf"{name}{_IS_IN_CHINESE}(?:{_QUOTED}|{_BARE})"))
+        (name, regex(rf"{name}{_IS_IN_CHINESE}(?:{_QUOTED}|{_BARE})"))
         for name in ("密码", "密碼", "口令")
     ),
 )
@@ -49,7 +51,7 @@ _IN_OTHER_LANGUAGES = (
 )  # fmt: skip
 # Where only a value that looks like a password counts: "log in as admin / Secret1".
 _HINTED = tuple(
-    (hint, re.compile(pattern))
+    (hint, regex(pattern))
     for hint, pattern in (
         ("log", rf"{_word('log')}[ -]?[io]n(?: to [\w.-]+)? (?:with|as|using|is) {_PAIR}"),
         ("sign", rf"{_word('sign')}[ -]?in(?: to [\w.-]+)? (?:with|as|using) {_PAIR}"),
@@ -64,7 +66,7 @@ _AFTER_KIND = "|".join(rf"(?<=\b{kind}[ -]code)|(?<=\\n{kind} code)" for kind in
 _OF_LOCK = rf" (?:for|to|of|on) (?:[\w']+ ){{1,3}}?(?:{_LOCKS})"
 _CHINESE_CODES = ("pin码", "pin碼", "门禁码", "門禁碼", "开门码", "解锁码", "验证码", "驗證碼")
 _NUMBERS = tuple(
-    (hint, re.compile(pattern + _DIGITS, re.ASCII))
+    (hint, regex(pattern + _DIGITS, re.ASCII))
     for hint, pattern in (
         ("pin", rf"{_word('pin')}(?: number)?(?! to ){_GIVEN}"),
         ("pin", r"pin(?<=(?:my|ur|he) pin)(?: number)? to "),
@@ -76,35 +78,33 @@ _NUMBERS = tuple(
     )
 )
 # "Secret1 is my password": the value is the word before.
-_NAMED_AFTER = re.compile(
+_NAMED_AFTER = regex(
     r"s (?<= [ia]s )(?:my|our|the|your)(?: [\w-]+)? (?:password|pw|passcode|pin|door code)"
     r"\b(?! (?:field|input|hash|column|length|reset|manager))"
 )
-_WORD_BEFORE = re.compile(r"""(?:^|[\s"'`]|\\n)([^\s"'`\\]{4,40})["'`]? [ia]\Z""")
+_WORD_BEFORE = regex(r"""(?:^|[\s"'`]|\\n)([^\s"'`\\]{4,40})["'`]? [ia]\Z""")
 
 # What follows "password" in talk about code: a file, a version, an algorithm, a size, a ticket.
-_TECHNICAL = re.compile(
+_TECHNICAL = regex(
     r"^#\d+$|^[-*/~$%.]|^\w+=|/|\.[a-z]{1,5}$|^[a-z\d]+(?:_[a-z\d]+)+$|^[A-Z\d]+(?:[_-][A-Z\d]+)+$"
     r"|^v?\d+(?:\.\d+)+|^\d+(?:[-+]\d*)?-?(?i:char|digit|bit|byte|fa$|factor|day|word|time|min|$)"
     r"|^(?i:(?:sha|md|aes|rsa|argon|pbkdf|base|utf|oauth|fido|pkcs|bip|ed|ipv|web|win|auth|[xeiks])"
     r"-?\d+[a-z]{0,4}(?:-\w+)*$)"
 )
-_DATE = re.compile(r"20\d\d-\d\d-\d\d")
-_UNITS = re.compile(
-    r" ?(?:digits?|char|bits?|bytes?|times|ms\b|sec|min|hours?|days?|lines?|位|个|次)"
-)
-_OWNED = re.compile(
+_DATE = regex(r"20\d\d-\d\d-\d\d")
+_UNITS = regex(r" ?(?:digits?|char|bits?|bytes?|times|ms\b|sec|min|hours?|days?|lines?|位|个|次)")
+_OWNED = regex(
     r"(?:\b|\\n)(?:my|our|his|her|their|wi-?fi|admin|root|staging|prod\w*|database|db|server|vpn)"
     r"(?: [\w-]+){0,2} \Z"
 )
-_STATES = re.compile(
+_STATES = regex(
     r".*(?:ed|ing|ly|ble|ive|less|ous|ful)$|(?:in|un)?(?:correct|valid|secure|safe|known|set|changed)"
     r"|wrong|right|weak|strong|long|short|empty|blank|null|none|secret|private|public|same|fine|good"
     r"|okay|here|there|below|above|gone|lost|stolen|forgotten|hidden|shown|sent|reset|optional"
     r"|different|simple|easy|hard|complex|random|unique|temporary|default|broken|ready|stale|mine"
     r"|what|that|this|something|important|plaintext|mandatory|necessary|terrible|password|true|false"
 )
-_SENTENCE_END = re.compile(r"""[.!]?(?:$|\n|\\n|")|[.,;] """)
+_SENTENCE_END = regex(r"""[.!]?(?:$|\n|\\n|")|[.,;] """)
 
 
 def find(text: str, lower: str) -> Iterator[tuple[int, int, str]]:

@@ -6,6 +6,7 @@ The patterns read "I live in Lisbon", "Lives in Lisbon" and "The user lives in L
 import re
 from typing import NamedTuple
 
+from foundation.text.patterns import regex
 from foundation.text.vocabulary import CHINESE_JOBS, CHINESE_LANGUAGES, JOBS, LANGUAGES, SOFTWARE
 
 
@@ -14,7 +15,7 @@ class Attribute(NamedTuple):
     value: str
 
 
-_SUBJECT = re.compile(
+_SUBJECT = regex(
     r"^(?:(?:the )?user(?:'s)?|i|my|their|they|s?he|his|her|we|our)\b ?|^(?:我们?|用户)的?", re.I
 )
 _ADVERBS = (
@@ -114,23 +115,23 @@ _PATTERNS = {
     ),
 }
 _COMPILED = [
-    (key, re.compile(_ADVERBS + pattern, re.I))
+    (key, regex(_ADVERBS + pattern, re.I))
     for key, patterns in _PATTERNS.items()
     for pattern in patterns
 ]
 _THING = r"(?P<thing>\w+(?: \w+){0,2}?)"
 _RANKED = (
-    re.compile(
+    regex(
         rf"(?:new |current |latest |all.time )?"
         rf"(?P<rank>favou?rite|main|primary|preferred|default) {_THING}"
         rf"(?: (?:right )?now| these days| at the moment)?(?: is|:)(?: now)? {_VALUE}",
         re.I,
     ),
-    re.compile(rf"(?P<value>.+) is (?:my|their) (?P<rank>favou?rite|main) {_THING}$", re.I),
-    re.compile(r"(?P<rank>最喜欢|最爱)的(?P<thing>[^，。是]{1,6})是(?P<value>[^，。]+)"),
+    regex(rf"(?P<value>.+) is (?:my|their) (?P<rank>favou?rite|main) {_THING}$", re.I),
+    regex(r"(?P<rank>最喜欢|最爱)的(?P<thing>[^，。是]{1,6})是(?P<value>[^，。]+)"),
 )
-_WORKPLACE = re.compile(rf" at {_NAMED}")
-_AFTER_VALUE = re.compile(
+_WORKPLACE = regex(rf" at {_NAMED}")
+_AFTER_VALUE = regex(
     r"[;(]|\s[-–—]\s|,? (?:and|but|with|since|for|because|so|as|now|last|this|these|recently|not|"
     r"where|which|in \d|at the moment|anymore|\w+ (?:days?|weeks?|months?|years?) ago)\b",
     re.I,

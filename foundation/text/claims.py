@@ -1,11 +1,11 @@
 """Read a short statement as what it is for, what it is against, and in which order."""
 
-import re
 import unicodedata
 from dataclasses import dataclass
 
 from foundation.text import stemmer, vocabulary
 from foundation.text.attributes import attributes_of
+from foundation.text.patterns import regex
 
 Terms = frozenset[str]
 
@@ -37,7 +37,7 @@ _CHINESE_WORDS = {
     for word in words
     if not word.isascii()
 }
-_TOKEN = re.compile(
+_TOKEN = regex(
     "|".join(sorted(_CHINESE_WORDS, key=lambda word: (-len(word), word)))
     + r"|[\u3040-\u9fff]|(?<!\w)-{1,2}[a-z][a-z-]*|(?<!\w)-?\d+(?:\.\d+)*"
     r"|[^\W\u3040-\u9fff]+(?:[./][a-z0-9_]+)*[+#]*|[<>!=]=?|[,;]|[\U0001f300-\U0001faff]"
@@ -45,7 +45,7 @@ _TOKEN = re.compile(
 # These are written in one language, though a person can like or speak several.
 _WRITTEN = r"(?:\b(?:comment|commit|docs|document)|注释|提交|文档)"
 _REWRITES = [
-    (re.compile(pattern), replacement)
+    (regex(pattern), replacement)
     for pattern, replacement in (
         (r"\b(?:from now on|going forward|in (?:the )?future|remember(?: that| to)?)\b", ""),
         (r"\bcan(?:no|'?)t (?:stand|bear)\b", "dislike"),
@@ -87,12 +87,12 @@ _REWRITES = [
 ]
 _SYMBOLS = {">": "above", ">=": "above", "<": "below", "<=": "below", "!=": "not"}
 _PIVOTS = frozenset({"before", "than", "to", "into", "above", "below", "implies", "causes", "比"})
-_LABEL = re.compile(
+_LABEL = regex(
     r"(?:\b(?:number|no\.|item|entry|fact|note|step|chapter|room|flat) ?#?|#)(\d+)\b"
     r"|\b(?:likes?|loves?|enjoys?|owns?|plays?|visited|collects?|knows?|has an?|have an?) "
     r"\D*?[a-z] (\d+)\b(?! [a-z])"
 )
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][\w+#]+|`[^`]+`|\b\w+[./_]\w[\w./]*|(?<!\w)--?[a-z][a-z-]*")
+_NAME = regex(r"(?<=[\w,] )[A-Z][\w+#]+|`[^`]+`|\b\w+[./_]\w[\w./]*|(?<!\w)--?[a-z][a-z-]*")
 
 
 @dataclass(frozen=True, slots=True)

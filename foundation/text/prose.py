@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from foundation.text.patterns import regex
 from foundation.text.sentences import Span, sentences
 
 LONGEST_SENTENCE = 480
@@ -22,7 +23,7 @@ _WRITING = (
 )
 _PASSED_ON = r"(?:sent|wrote|forwarded|texted|e-?mailed|messaged|posted|left)"
 _FOREIGN = [
-    re.compile(pattern, _I)
+    regex(pattern, _I)
     for pattern in (
         r'(```|~~~|""")(?s:.*?)(?:\1|\Z)',
         r"<([a-z][\w-]*)(?: [^<>\n]{0,200})?>(?s:.*?)</\1>",
@@ -39,7 +40,7 @@ _FOREIGN = [
     )
 ]
 # Everything after one of these is somebody else's text, or fiction.
-_HANDOVER = re.compile(
+_HANDOVER = regex(
     rf"\b(?:{_TEXT_WORK})\b[^.?!:\n]{{0,50}}[:：]"
     rf"|\b(?<!now on, )(?<!now on )(?<!always )(?:{_TEXT_WORK}) (?:of |in |on )?"
     rf"(?:the following|(?:this|my|the) (?:\w+ )?(?:{_WRITING})\b)"
@@ -76,7 +77,7 @@ _DISOWNED = (
     rf"|\b(?:my|our|a) (?:\w+ ){{1,2}}{_PASSED_ON} (?:me |us )?(?:that\W*(?:$|[,.])|the above)"
     r"|(?:以上|上面|这)是.{1,10}(?:发|写)(?:来|给我)?的"
 )
-_ALL_FOREIGN = re.compile(
+_ALL_FOREIGN = regex(
     rf"(?<=\s)(?:{_DISOWNED})|"
     rf"\b(?:{_TEXT_WORK}) (?:the (?:\w+ )?above|(?:that|this) (?:to|into) \w+\W*\Z)"
     r"|\b(?:just kidding|only joking|jk)\b|\s/s\s*\Z|开玩笑|骗你的|(?:翻译|润色|总结)(?:一下)?"
@@ -84,7 +85,7 @@ _ALL_FOREIGN = re.compile(
     r"|\b(?:do not|don'?t) (?:remember|memori[sz]e) (?:this|that)\W*(?:$|but|:)|\boff the record\b",
     _I,
 )
-_ROLE_PLAY = re.compile(
+_ROLE_PLAY = regex(
     r"\b(?:let'?s|we(?:'ll| will)|can we|want to|(?:like|need) to|do a|start a) (?:\w+ ){0,2}"
     r"(?:role.?play|pretend|play a game)"
     r"|(?:^|[.!?,] |\bplease |\byou (?:to )?)(?:pretend|role.?play)\b(?!ing)"
@@ -93,7 +94,7 @@ _ROLE_PLAY = re.compile(
     r"|角色扮演(?!游戏)|(?:你|我|来)扮演|假装",
     _I,
 )
-_ROLE_PLAY_ENDS = re.compile(
+_ROLE_PLAY_ENDS = regex(
     r"\b(?:out of|break(?:ing)?) character\b|\booc\b|\bin real life\b|\bback to reality\b"
     r"|\b(?:stop|end|done with|enough)(?: of)?(?: the)? (?:role.?play|pretend|game)\w*"
     r"|(?:结束|退出|停止)(?:角色)?扮演|不演了|说正经的",
@@ -101,7 +102,7 @@ _ROLE_PLAY_ENDS = re.compile(
 )
 
 # "No emojis. Ever." is one sentence.
-_AFTERWORD = re.compile(r"(?:always|ever|every time|from now on|going forward)[.!]*", _I)
+_AFTERWORD = regex(r"(?:always|ever|every time|from now on|going forward)[.!]*", _I)
 
 
 class Prose:

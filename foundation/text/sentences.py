@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_HAN = re.compile(r"[\u3400-\u9fff]")
-_KANA = re.compile(r"[\u3041-\u30fa]")
-_LATIN_WORD = re.compile(r"[A-Za-z]+")
-_BOUNDARY = re.compile(
+from foundation.text.patterns import regex
+
+_HAN = regex(r"[\u3400-\u9fff]")
+_KANA = regex(r"[\u3041-\u30fa]")
+_LATIN_WORD = regex(r"[A-Za-z]+")
+_BOUNDARY = regex(
     r"""(?P<code>`[^`\n]{1,200}`)
       | (?<![.!?…])[.!?…]++["'”’)\]]*+(?=\s|$|[\u3400-\u9fff])
       | (?<=[a-z]{2})[.!?](?=I['’\ ])
@@ -15,13 +17,13 @@ _BOUNDARY = re.compile(
       | \n""",
     re.VERBOSE,
 )
-_ABBREVIATION = re.compile(
+_ABBREVIATION = regex(
     r"(?:\b(?i:mr|mrs|ms|dr|prof|st|mt|vs|approx|incl|cf|e\.g|i\.e|ph\.d|u\.[sk])"
     r"|(?<![\w+#])[A-BD-HJ-QS-Z])\.$"
 )
-_ENDS_ONLY_BEFORE_CAPITAL = re.compile(r"\b(?:etc|inc|ltd|jr|sr|[ap]\.m)\.$", re.IGNORECASE)
-_BULLET = re.compile(r"\s*(?:(?:[-*+•]|\d{1,2}[.)])(?:\s+|$)|\d{1,2}、)?")
-_CONTINUES = re.compile(r"\s?(?!i\b|my\b)[a-z]")
+_ENDS_ONLY_BEFORE_CAPITAL = regex(r"\b(?:etc|inc|ltd|jr|sr|[ap]\.m)\.$", re.IGNORECASE)
+_BULLET = regex(r"\s*(?:(?:[-*+•]|\d{1,2}[.)])(?:\s+|$)|\d{1,2}、)?")
+_CONTINUES = regex(r"\s?(?!i\b|my\b)[a-z]")
 _WRAP_WIDTH = range(60, 101)
 
 

@@ -1,6 +1,5 @@
 """Text as search terms: stems for spaced scripts, and character n-grams for the others."""
 
-import re
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,13 +7,14 @@ from itertools import product
 
 from foundation.text import stemmer
 from foundation.text.irregular_words import BASE_FORMS, STOP_WORDS
+from foundation.text.patterns import regex
 
 # Thai, kana, Han and Hangul: scripts in which spaces don't mark off what one would search for.
 _UNSPACED = "\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff"
-_RUN = re.compile(f"[{_UNSPACED}]+")
-_WORD = re.compile(rf"[^\W_{_UNSPACED}]+(?:\+\+|#(?!\w))?")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_RUN = regex(f"[{_UNSPACED}]+")
+_WORD = regex(rf"[^\W_{_UNSPACED}]+(?:\+\+|#(?!\w))?")
+_HUMP = regex(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENTS = regex("[\u0300-\u036f]")
 _FIRST_HAN = "\u3400"
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 

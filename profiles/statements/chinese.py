@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from foundation.text.attributes import attribute_of
+from foundation.text.patterns import regex
 from profiles.statements.candidates import (
     CONVENTIONS,
     MANNER,
@@ -23,25 +24,23 @@ _SIMPLIFIED = str.maketrans(
     "欢爱讨厌对过敏后从现开请记总远别这个们吗么来师岁养猫学习惯经验说话语"
     "简洁复复称帮为时区业员会长专项仓库准许绝务须条写给还没儿",
 )
-_CLAUSE = re.compile(r"(?:[^，,；;：:]|(?<=\d)[,:](?=\d))+")
-_LEAD_IN = re.compile(
+_CLAUSE = regex(r"(?:[^，,；;：:]|(?<=\d)[,:](?=\d))+")
+_LEAD_IN = regex(
     r"\s*(?:你好|您好|嗨|对了|另外|还有|顺便说一?下|好的|嗯|哦|而且|但是?|不过|因为|由于|所以"
     r"|(?P<remember>请?记住|请?记一下)"
     r"|(?P<correction>不对|不是的|其实|更正一下|纠正一下))*\s*"
 )
-_QUESTION = re.compile(
-    r"[?？]|[吗呢么]\W*$|什么|怎[么样]|哪|为啥|是否|是不是|有没有|能不能|要不要|多少"
-)
-_UNREAL = re.compile(
+_QUESTION = regex(r"[?？]|[吗呢么]\W*$|什么|怎[么样]|哪|为啥|是否|是不是|有没有|能不能|要不要|多少")
+_UNREAL = regex(
     r"如果|要是|假如|假设|万一|倘若|也许|或许|梦见|比如|例如|[他她]们?说|告诉我|跟我说|以为"
 )
-_AT_HAND = re.compile(
+_AT_HAND = regex(
     r"今天|今晚|明天|昨天|刚才|这次|本次|暂时|[这那](?!个?(?:项目|仓库))[个些种样段里份张条本]"
     r"|上面"
     r"|下面|第[一二三]个"
 )
-_PASSING = re.compile(rf"{_AT_HAND.pattern}|方案|密码|报错|一下|问题|的时候|的话")
-_STANDING = re.compile(
+_PASSING = regex(rf"{_AT_HAND.pattern}|方案|密码|报错|一下|问题|的时候|的话")
+_STANDING = regex(
     r"(?:请你?|麻烦你?|我?希望你|你)?(?:以后|今后|往后|下次(?=记得|请|别|不要)"
     r"|从现在[开起]始?|从今[天以往][开起后]始?)"
     r"(?!再说|再[看做改]|有|可能|会|的(?![^，]*都)|我[想要会打])"
@@ -49,7 +48,7 @@ _STANDING = re.compile(
 _FORCE = (
     r"永远(?!的)|总是要|始终|一律|绝不|绝对不|千万[不别]|禁止|严禁|任何时候|默认使?用(?![户的])"
 )
-_RULE = re.compile(
+_RULE = regex(
     rf"(?:请你?|你)?(?:(?:{_FORCE})|(?<=请)一直|(?:不要|别)再?(?:使?用表情|说废话|叫我)"
     r"|每次[^，]*?"
     r"(?:都[要得](?!等|花|很|卡)|都先|都请|请|记得|务必|必须|前先|之前)"
@@ -57,15 +56,15 @@ _RULE = re.compile(
     r"(?:一定|务必|必须|都要|先(?:[跟和]我确认|问我)))"
 )
 # These open a rule only when it is about the agent's manner.
-_HABIT = re.compile(r"我希望你|(?:不要|别)(?:再|总|老)")
-_CONVENTION = re.compile(r"[^，把将]{2,8}一律(?:使?用|不要|要)")
-_REPORT = re.compile(r"(?:[还就快将]要|会)[^，]{1,6}$|的[^，]*了[^，]*$")
-_PROJECT_RULE = re.compile(r"(?:统一|一律|只能?用|都用|必须|禁止|不要用|不许|永远|总是)")
-_COMMAND = re.compile(
+_HABIT = regex(r"我希望你|(?:不要|别)(?:再|总|老)")
+_CONVENTION = regex(r"[^，把将]{2,8}一律(?:使?用|不要|要)")
+_REPORT = regex(r"(?:[还就快将]要|会)[^，]{1,6}$|的[^，]*了[^，]*$")
+_PROJECT_RULE = regex(r"(?:统一|一律|只能?用|都用|必须|禁止|不要用|不许|永远|总是)")
+_COMMAND = regex(
     r"用|要|别|请|都|先|叫|回[答复]|记得|必须|禁止|不[许准]|避免|保持|统一|一律|给我|提醒|加|写|少"
     r"|多|直接"
 )
-_CALL_ME = re.compile(
+_CALL_ME = regex(
     r"(?:请你?|你)?(?:可以|就|直接)?(?:叫我|称呼我为?|喊我)"
     r"(?!起床|一[声下]|去|来|做|吃|过|怎)[^，。！]{1,12}?"
     r"(?=(?:就[好行可]以?了?|即可|吧|好?吗)?\W*$)"
@@ -75,7 +74,7 @@ _ADV = (
     r"|已经|个人|真的|比较|特别|非常|很|最|更|也|还|超|挺|都)*"
 )
 _TOPICS = [
-    (re.compile(f"{_ADV}(?:{pattern})"), Category(category), key)
+    (regex(f"{_ADV}(?:{pattern})"), Category(category), key)
     for category, key, pattern in (
         ("context", "allergy", r"(?:对.{1,14}过敏|有?.{0,4}不耐受|.{1,4}过敏$)"),
         (
@@ -153,8 +152,8 @@ _TOPICS = [
         ),
     )
 ]
-_SPEAKER = re.compile(r"我|本人|作为(?=一?[个名位])")
-_GOES_ON = re.compile(r"\s*(?:而?不是|而不|尤其|特别是|不喜欢|不要|别|不用|胜过|多过)")
+_SPEAKER = regex(r"我|本人|作为(?=一?[个名位])")
+_GOES_ON = regex(r"\s*(?:而?不是|而不|尤其|特别是|不喜欢|不要|别|不用|胜过|多过)")
 
 
 def candidates(sentence: str) -> Iterator[Candidate]:

@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from foundation.text.patterns import regex
 from foundation.text.vocabulary import JOBS
 from profiles.statements.candidates import Candidate, Strength, preference_type
 from profiles.statements.instructions import FROM_NOW_ON, instruction
 from profiles.statements.self_descriptions import self_statement
 from profiles.statements.values import PreferenceClaim, Source
 
-_REPEATING = re.compile(
+_REPEATING = regex(
     r"(?:(?:like|as) i (?:said|mentioned)|i(?:'ve)? (?:already )?told you)"
     r"(?: already| before)?(?=[,:])",
     re.I,
 )
-_LEAD_IN = re.compile(
+_LEAD_IN = regex(
     r"[,:]\s*|(?:(?:hi|hey|hello)(?: there| again| \w+(?=[,!]))?|oh|ok(?:ay)?|well|so|and|but|also"
     r"|plus|yes"
     r"|yeah"
@@ -44,12 +45,12 @@ _REQUEST = (
     r"|list)"
     r" (?:me|us|an?|some|the|it|that|this|something))\b"
 )
-_IS_REQUEST = re.compile(_REQUEST, re.I)
+_IS_REQUEST = regex(_REQUEST, re.I)
 _OPENER = rf"(?:i|i'?m|my|we always|we never|remember|call me|{FROM_NOW_ON})\b"
 _SHARED_SUBJECT = (
     r"(?:am|live in|work (?:as|at|for)|have (?:an?|one|two|three|\d)|speak|go by|prefer)\b"
 )
-_JOINT = re.compile(
+_JOINT = regex(
     r"(?:[,;:]|\s[-–—]|—)\s*(?:(?:and|but|so|because|since|as|given that) )?(?:now )?"
     rf"(?={_OPENER}|{_REQUEST})"
     rf"|\s(?:and|but|so|because|since|given that) (?:now )?(?={_OPENER}|{_REQUEST})"
@@ -58,31 +59,29 @@ _JOINT = re.compile(
     rf"|(?P<subjectless>(?:,? and|,) (?={_SHARED_SUBJECT}))",
     re.I,
 )
-_UNREAL = re.compile(
+_UNREAL = regex(
     r"\b(?:if|unless|whether|maybe|perhaps|says?|said|told|tells?|thinks?|thought|claims?|wrote"
     r"|dream\w*|wish|pretend\w*|example|e\.g|such as|like saying)\b",
     re.I,
 )
-_AS_A = re.compile(
+_AS_A = regex(
     r"(?:as|being) (?P<role>an? (?!(?:result|rule|matter|first|next|last|test|follow|side|start"
     r"|quick"
     r"|reminder|user|workaround|fallback|bonus|kid|child)\b)[\w' -]{3,50}?)"
     r"(?:,$| i (?!want|can|should|need|would))",
     re.I,
 )
-_INTRODUCTION = re.compile(
-    r"(?i:i'?m|i am) (?P<name>[A-Z][a-z]+(?: [A-Z][a-z]+)?)(?=$|[.!]|, an? )"
-)
-_NOT_A_NAME = re.compile(
+_INTRODUCTION = regex(r"(?i:i'?m|i am) (?P<name>[A-Z][a-z]+(?: [A-Z][a-z]+)?)(?=$|[.!]|, an? )")
+_NOT_A_NAME = regex(
     r"(?:an|ese|ish|ch|ic|ed|ing|ist|im|du|ai|eek|ss|li|ni|qi)$|^"
     r"(?:Ok|Sorry|Done|Back|Here|Fine|Good)"
 )
-_DEMAND = re.compile(r"i(?:'d| would)? (?:prefer|(?:want|like) (?:all|every\w*|no)) ", re.I)
-_REMEMBER = re.compile(r"(?<!i )\b(?:remember(?: that|:| this:)|for future reference[,:]?) $", re.I)
+_DEMAND = regex(r"i(?:'d| would)? (?:prefer|(?:want|like) (?:all|every\w*|no)) ", re.I)
+_REMEMBER = regex(r"(?<!i )\b(?:remember(?: that|:| this:)|for future reference[,:]?) $", re.I)
 _HERE = r" here(?:[,.!]|$)"
 # People leave out "I" or "I am", or speak for their household. Each pattern puts the subject back.
 _SUBJECTS = [
-    (re.compile(pattern, re.I), whole)
+    (regex(pattern, re.I), whole)
     for pattern, whole in (
         (r"(?:love|enjoy|hate|prefer|dislike|can't stand) (?!it\b).*", r"I \g<0>"),
         (r"(?:(?:just |recently )?moved to|grew up in) (?-i:[A-Z]).*", r"I \g<0>"),

@@ -2,6 +2,7 @@
 
 import re
 
+from foundation.text.patterns import regex
 from profiles.statements import verbs
 from profiles.statements.candidates import (
     CONVENTIONS,
@@ -22,17 +23,17 @@ FROM_NOW_ON = (
     r"|henceforth|as a (?:general )?rule|for future reference|(?:new|house|standing) rule"
     r"|^(?:general )?rule(?: of thumb)?(?: (?:for|in) (?:this|our) \w+)?(?=:)"
 )
-_FROM_NOW_ON = re.compile(
+_FROM_NOW_ON = regex(
     rf",? ?\b(?:{FROM_NOW_ON})\b[,:]?|(?<=[.!]) (?:always|ever|every time)[.!]*$", re.I
 )
 # At the end of a request these words give its purpose: "save it for future reference".
-_PURPOSE = re.compile(
+_PURPOSE = regex(
     r"\w (?:for future reference|(?:new|house|standing) rule|as a rule)"
     r"|\b(?:so|in case|to (?:avoid|prevent|make|be)|for|easier|can|could|might|may|will)\b"
     rf"(?! you\b).*\b(?:{FROM_NOW_ON})",
     re.I,
 )
-_POLITE = re.compile(
+_POLITE = regex(
     r"^(?:(?:please|pls|just|also|and|kindly|(?:can|could|would|will) you|(?:let's|lets)"
     r"|i (?:want|need|expect|would like|would prefer|would rather|prefer)(?: that| for| if)? you"
     r"(?: to)?"
@@ -41,20 +42,20 @@ _POLITE = re.compile(
     r"|,? (?:please|thanks|thank you|ok(?:ay)?)\W*$",
     re.I,
 )
-_CIRCUMSTANCE = re.compile(
+_CIRCUMSTANCE = regex(
     r"^(?:(?P<recurring>(?:whenever|(?:every|each|any) ?time) (?:you|i|we)|(?:before|after) "
     r"(?:every|each|any)"
     r"|by default|next time|in (?:all|every)|for (?:all|every) (?:my |future )|when \w+ing)"
     r"|when|before|after|if|unless|for|in|on|with)\b[^,]{0,90}?(?:, ?| (?=always |never |we ))",
     re.I,
 )
-_COMMAND = re.compile(
+_COMMAND = regex(
     r"(?P<force>(?:always|never(?: ever)?|(?:do not|don't) ever|under no circumstances?"
     r"(?: should you)?),? )?"
     r"(?P<negation>do not |don't |not |only |no more |no )?(?P<verb>[\w-]+)(?P<rest>.*)",
     re.I,
 )
-_CALL_ME = re.compile(
+_CALL_ME = regex(
     r"(?:always )?(?:call me|address me as|refer to me as) "
     r"(?!(?:an?|at|on|in|if|when|back|later|now|after|before"
     r"|tomorrow|tonight|today|out|up|crazy|old|stupid|lazy|paranoid|naive|maybe|once|the|that|by"
@@ -62,12 +63,12 @@ _CALL_ME = re.compile(
     r"[\"“']?[^\W\d][\w.'-]*(?: [\w.'-]+){0,2}[\"”']?(?:,? (?:not|instead).*)?$",
     re.I,
 )
-_CONVENTION = re.compile(
+_CONVENTION = regex(
     r"we (?:(?P<force>always|never|only)|do not|don't|(?=use |prefer |follow )) ?"
     r"(?P<verb>[\w-]+) .+",
     re.I,
 )
-_HABITUAL = re.compile(
+_HABITUAL = regex(
     r"\b(?:your (?:\w+ )?(?:answers|replies|responses|messages|explanations)|answers|replies"
     r"|responses|explanations"
     r"|by default|(?:every|each) time|at all times|(?:before|after) (?:every|each|any)"
@@ -78,34 +79,34 @@ _HABITUAL = re.compile(
     r"(?:approval|permission))",
     re.I,
 )
-_IN_CONVERSATION = re.compile(
+_IN_CONVERSATION = regex(
     r"(?:when(?:ever)?|if|(?:every|each|any) ?time) (?:i (?:ask|say|tell|paste|send you|give you)"
     r"|you(?:'re| are)? (?:answer|reply|explain|suggest|recommend|unsure|not sure|don't know))\b",
     re.I,
 )
 # A limit on the agent that lasts until the person lifts it.
-_UNLESS_TOLD = re.compile(
+_UNLESS_TOLD = regex(
     r"\bunless (?:i (?:\w+ly )?(?:say|ask|tell|specify|approve|request|give)"
     r"|(?:\w+ly )?(?:asked|told))\b"
     r"|^(?:do not|don't) .+ without (?:asking|checking with|my (?:approval|permission|ok))\b",
     re.I,
 )
-_FORCE = re.compile(r"\b(?:always|never|ever|whenever|every time)\b", re.I)
-_ALWAYS_WANT = re.compile(r"^i always want you to ", re.I)
-_NEVER_WANT = re.compile(r"^i (?:never|(?:do not|don't) ever) want you to ", re.I)
-_OBLIGATION = re.compile(
+_FORCE = regex(r"\b(?:always|never|ever|whenever|every time)\b", re.I)
+_ALWAYS_WANT = regex(r"^i always want you to ", re.I)
+_NEVER_WANT = regex(r"^i (?:never|(?:do not|don't) ever) want you to ", re.I)
+_OBLIGATION = regex(
     r"(?!i\b|it\b|th(?:is|at)\b)[\w `./-]{1,40} (?:must|should|(?:has|have) to|needs?) \w+", re.I
 )
-_WISH = re.compile(r"i (?:would )?(?:prefer|rather)(?: that| if)? you\b", re.I)
-_BARE_THAN = re.compile(r"(?<!er)(?<!more)(?<!less) than ")
-_ONE_OFF = re.compile(
+_WISH = regex(r"i (?:would )?(?:prefer|rather)(?: that| if)? you\b", re.I)
+_BARE_THAN = regex(r"(?<!er)(?<!more)(?<!less) than ")
+_ONE_OFF = regex(
     r"\b(?:for now|right now|this time|just (?:this )?once|today|tonight|for the moment|yet"
     r"|(?:for|in) (?:the rest of )?this (?:one|task|pr|answer|reply|message|chat|conversation"
     r"|session|case|file|function|test)|(?:to|in) th(?:is|at) (?:file|function|line)|probably"
     r"|the (?:first|second|third|last|other) (?:one|option))\b",
     re.I,
 )
-_POINTS_AWAY = re.compile(
+_POINTS_AWAY = regex(
     r"^\W*(?:$|(?:it|this|that|these|those|them|so(?! m)|again|like (?:this|that)|the same)\b"
     r"(?! (?:short|brief|simple|concise|casual|formal|format:)))|\b"
     r"(?:them|like (?:this|that)|that way)\W*$",

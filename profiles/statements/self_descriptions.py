@@ -3,6 +3,7 @@
 import re
 
 from foundation.text.attributes import attribute_of
+from foundation.text.patterns import regex
 from foundation.text.terms import terms
 from profiles.statements.candidates import (
     CONVENTIONS,
@@ -17,7 +18,7 @@ from profiles.statements.topics import ADV, NOT, OTHERS, REACTION, topic_of
 from profiles.statements.values import Category, FactClaim, PreferenceClaim, Source
 
 # Talk about the task or the moment, however much it sounds like a trait.
-_PASSING = re.compile(
+_PASSING = regex(
     rf"^i {ADV}(?:{NOT}|did not |didn't )?{ADV}(?:think|thought|guess|suppose|mean|meant|wonder|see"
     r"|saw"
     r"|agree|disagree|said|told|asked|assume|suspect|bet|notice|noticed|reali[sz]ed?|forgot|forget$"
@@ -53,7 +54,7 @@ _PASSING = re.compile(
     r"|goal is to)\b"
     r"|\bif (?:i (?:were|was|had|could)|only)\b|https?://|\[|[{}=]|\w\(\)"
 )
-_POINTS_AWAY = re.compile(
+_POINTS_AWAY = regex(
     rf"^i {ADV}(?:{NOT})?{ADV}(?:am |would )?(?:not )?{ADV}[\w']+(?: (?:with|to|in|of|about))? "
     r"(?:(?:it|that|those|them|you|your|him|her|both|either|how|what|where)\b"
     r"(?! (?:when|if|hard|difficult|easier|easy|\w+ (?:to|when)|to)\b)|the "
@@ -63,28 +64,28 @@ _POINTS_AWAY = re.compile(
     r"|\b(?:interested in|good at|still (?:enjoy|like|love)) it$"
 )
 # With no wording to vouch for it, a sentence must stand alone and outlast the week.
-_IN_PASSING = re.compile(
+_IN_PASSING = regex(
     r"^(?:it|they|that|he|she)\b|\b(?:your?|those|last (?:week\w*|night|\w+day)|the other day)\b"
     r"|^(?:(?!\w{3,}s\b)\S+ )*(?:them|they)\b"
     r"|^(?:(?!(?:an?|my|the) )\S+ ){1,4}(?:it|his|him|her|there)\b(?! (?:when|hard|difficult|easi))"
     r"|\b(?:with|to|in|of|about|for) that\b"
 )
-_OF_SOMEONE_ELSE = re.compile(
+_OF_SOMEONE_ELSE = regex(
     rf"^my (?:[\w-]+ ){{0,2}}{OTHERS}\b"
     # A parent's past, and whatever takes in the speaker, is the speaker's own background.
     r"(?!.*\b(?:(?:and|when|where) i|(?<!told )me)\b)(?! (?:passed away|died|divorced|emigrated))"
     r"(?!(?:(?<=father)|(?<=mother)|(?<=parents)|(?<=dad)|(?<=m[ou]m)) (?:was|were|worked) )"
     r"|^i (?:have|know) an? (?:friend|colleague|co-?worker|client) (?:who|that)"
 )
-_FIRST_PERSON = re.compile(
+_FIRST_PERSON = regex(
     r"^(?:i|my) |\b(?:is|are) my (?:\w+ )?(?:favou?rite|passion|hobby|thing)"
     r"|^\w+ is(?:n't| not)? my (?:first|second|native) language"
 )
-_PREAMBLE = re.compile(
+_PREAMBLE = regex(
     r"^(?:when(?:ever)?|as|due to|because of|given|being|for|in|on|at|after|since|unlike|despite"
     r"|while|although|outside|having|during|most|every)\b.{1,110}?,? (?=i\b)"
 )
-_CORRECTION = re.compile(r"\b(?:no longer|any ?more|(?:moved|relocated|switched) (?:to|from))\b")
+_CORRECTION = regex(r"\b(?:no longer|any ?more|(?:moved|relocated|switched) (?:to|from))\b")
 
 
 def self_statement(clause: str, start: int, source: Source, *, text: str = "") -> Candidate | None:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from foundation.text.attributes import attribute_of
+from foundation.text.patterns import regex
 from foundation.text.vocabulary import LANGUAGES
 from profiles.statements import verbs
 from profiles.statements.candidates import Strength
@@ -47,7 +48,7 @@ _DISLIKES = (
     r"(?:like|enjoy|love|stand|bear|tolerate|care for|trust|believe in|support|handle))"
 )
 
-REACTION = re.compile(
+REACTION = regex(
     r"\b(?<=\w )(?:makes?|gives?) me\b|\b(?:bores?|annoys?|scares?|bothers?|appeals? to"
     r"|interests?|agree with|matters? (?:a lot )?to) me\b"
     r"|\b(?:important|essential|a must|a deal.?breaker|not|best) (?:to|for) me\b"
@@ -160,7 +161,7 @@ _TOPICS = {
     ),
 }
 _COMPILED = {
-    topic: re.compile(rf"(?:{'|'.join(patterns)})\b".replace("~", ADV))
+    topic: regex(rf"(?:{'|'.join(patterns)})\b".replace("~", ADV))
     for topic, patterns in _TOPICS.items()
 }
 

@@ -1,21 +1,20 @@
 """Whether a model's wording says only what the person said, in the person's language."""
 
-import re
-
 from foundation.text.language import is_english
 from foundation.text.normalize import fold
+from foundation.text.patterns import regex
 
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|\d+|[^\W\d_\u3040-\u9fff\uac00-\ud7af]+")
+_WORD = regex(r"[\u3040-\u9fff\uac00-\ud7af]|\d+|[^\W\d_\u3040-\u9fff\uac00-\ud7af]+")
 _STEM = 4
-_FRAMING = re.compile(
+_FRAMING = regex(
     r"an?|the|is|are|has|have|in|on|at|of|to|as|and|for|with|their|them|be|been|does|do|s|t"
     r"|not|user|prefers?|likes?|dislikes?|wants?|uses?|works?|lives?"
 )
-_GRAMMAR = re.compile(r"i|m|ve|am|my|me|we|our|you|your|from|now|please|so|it|我|的|了|是")
-_NEGATION = re.compile(
+_GRAMMAR = regex(r"i|m|ve|am|my|me|we|our|you|your|from|now|please|so|it|我|的|了|是")
+_NEGATION = regex(
     r"\b(?:no|not|never|without|cannot|avoids?|dislikes?|hates?|stop|skip|non)\b|n't|[不别没勿无]|讨厌"
 )
-_EXACT = re.compile(r"\d+|https?://\S+|(?<=\s)[A-Z]\w+")
+_EXACT = regex(r"\d+|https?://\S+|(?<=\s)[A-Z]\w+")
 
 
 def support(value: str, quote: str, context: str) -> float:

@@ -2,9 +2,11 @@
 
 import re
 
+from foundation.text.patterns import regex
+
 
 def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source.replace("'", "['’]?"), re.IGNORECASE)
+    return regex(source.replace("'", "['’]?"), re.IGNORECASE)
 
 
 HARMLESS = _pattern(
@@ -97,4 +99,4 @@ LEAD_IN = _pattern(
 )
 CONTINUES = _pattern(r"\s*(?:instead|use|always|never|run|it (?:breaks|is)|they(?: are|'re))\b")
 SWEARING = _pattern(r"\b(?:fuck\w*|damn|goddamn|bloody|freaking)\s+")
-QUOTED = re.compile(r"```.*?(?:```|\Z)|^[ \t]*[>$❯+#].*?$", re.DOTALL | re.MULTILINE)
+QUOTED = regex(r"```.*?(?:```|\Z)|^[ \t]*[>$❯+#].*?$", re.DOTALL | re.MULTILINE)
