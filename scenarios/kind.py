@@ -3,11 +3,11 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from foundation.people.models import Loop
 from learning.review import kinds
 from learning.study.answers import Note
-from learning.study.kinds import Studied
+from learning.study.kinds import STEPS, Studied
 from learning.trust.relevance import Applicable
+from scenarios import loops
 from scenarios.match_index import Recognised, Texts
 from scenarios.scenario import Scenario, slug
 
@@ -54,8 +54,12 @@ class ScenarioKind(kinds.Kind[Scenario], Recognised, Studied, Applicable):
     quotes_person = True
     procedural = True
     can_trial = True
-    loop = Loop.SCENARIOS
+    loop = loops.SCENARIOS
     said_once = False
+    described = (
+        "a kind of request that a customer-facing agent keeps getting, with the steps that serve it"
+    )
+    note_fields = {"steps": STEPS}
 
     def applied(self, payload: Scenario, signs: set[str]) -> bool:
         """It is served only for a request that it matches."""

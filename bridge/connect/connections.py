@@ -31,7 +31,7 @@ from foundation.audit.log import Action
 from foundation.errors import ForbiddenError, InvalidError, SignoffError
 from foundation.people import directory
 from foundation.people.agents import ensure_agent
-from foundation.people.models import Agent, Loop, Person, Receipt
+from foundation.people.models import Agent, Person, Receipt
 
 TRIES = 5
 
@@ -265,7 +265,7 @@ def _notes(host: type[Host]) -> list[str]:
     notes = []
     if agent is None:
         notes.append(_("Every learning loop is switched on for the new agent %s.") % host.name)
-    elif not any(map(agent.learns, Loop.values)):
+    elif not agent.is_learning:
         notes.append(_("This agent's learning loops are off. Switch them on on the Agents page."))
     if history_of(host.name) is None:
         notes.append(_("Signoff can't read this host's history, so nothing is watched."))

@@ -28,7 +28,6 @@ from conversations.locations import history_of
 from conversations.models import Conversation
 from foundation.errors import SignoffError
 from foundation.jobs import presence
-from foundation.people.models import Loop
 
 MOST_NAMED = 5
 
@@ -69,7 +68,7 @@ def _reading(connection: Connection, read_at: datetime | None) -> Iterator[Remar
         text = _("Its history is now in %s. Connect again to read it there.")
         yield Remark(text % short(str(history.folder)), True)
     yield from _unread(connection)
-    if not any(map(connection.agent.learns, Loop.values)):
+    if not connection.agent.is_learning:
         text = _("This agent's learning loops are off. Switch them on on the Agents page.")
         yield Remark(text, True)
 

@@ -23,7 +23,7 @@ from foundation.accounts import whose
 from foundation.accounts.access import Viewer, page
 from foundation.errors import InvalidError, SignoffError
 from foundation.people import agents, directory
-from foundation.people.models import Loop
+from foundation.people.models import all_loops
 from foundation.web.responses import back
 
 MOST_PROBLEMS = 20
@@ -50,7 +50,7 @@ def overview(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         "failing_elsewhere": failing.select_related("person")[:MOST_PROBLEMS],
         "cleanups": Cleanup.objects.all()[:MOST_PROBLEMS] if viewer.is_admin else [],
         "agents": [
-            (agent, [(f"learns_{loop}", loop.label, agent.learns(loop)) for loop in Loop])
+            (agent, [(loop.switch, loop.label, agent.learns(loop)) for loop in all_loops()])
             for agent in viewer.shown_agents()
         ],
     }
@@ -152,7 +152,7 @@ def import_found(request: HttpRequest, viewer: Viewer, name: str) -> HttpRespons
 def switches(request: HttpRequest, viewer: Viewer, pk: str) -> HttpResponse:
     agent = get_object_or_404(viewer.agents(), pk=pk)
     # Pooling shares what is learned between people, which is for an admin to decide.
-    names = [name for name in agents.SWITCHES if name != "pooling" or viewer.is_admin]
+    names = [name for name in agents.all_switches() if name != "pooling" or viewer.is_admin]
     chosen = {name: name in request.POST for name in names}
     agents.set_switches(agent=agent, switches=chosen, actor=viewer.actor)
     messages.success(request, _("Saved the switches of %s.") % agent.name)

@@ -16,7 +16,7 @@ from foundation.errors import ConflictError, InvalidError, NotFoundError, Signof
 from foundation.jobs.models import Job, Queue
 from foundation.jobs.queue import job
 from foundation.people.directory import lock
-from foundation.people.models import Loop
+from foundation.people.models import learns_any
 from learning.review import extractors
 from learning.review.citations import Citation
 from learning.review.drafts import Draft, Source
@@ -24,6 +24,7 @@ from learning.review.models import Item
 from learning.review.proposals import propose
 from learning.review.states import ENDED
 from learning.study.answers import Note
+from skills import loops
 
 _CITED_CONVERSATIONS = 20
 
@@ -105,10 +106,10 @@ def _spelled_out(rule: Item) -> list[Guard]:
 
 @job("guards.propose", gettext_lazy("Look for calls that broke a rule"), queue=Queue.EXTRACT)
 def _look_back(run: Job, *, rule: str) -> None:
-    learning = {f"conversation__agent__learns_{Loop.LESSONS}": True}
+    learning = learns_any(loops.LESSONS, through="conversation__agent")
     for found in Item.objects.filter(pk=rule, person__paused=False):
         for guard in _spelled_out(found):
-            _propose_if_broken(found, guard, "guards", StoredTurn.objects.filter(**learning))
+            _propose_if_broken(found, guard, "guards", StoredTurn.objects.filter(learning))
 
 
 def follow(item: Item, was_served: bool) -> None:
@@ -130,7 +131,7 @@ def from_note(item: Item, note: Note, strict: bool) -> None:
 
 
 @extractors.extractor_of_many(
-    "guards", gettext_lazy("Look for calls that broke a rule"), Loop.LESSONS
+    "guards", gettext_lazy("Look for calls that broke a rule"), loops.LESSONS
 )
 def _look_at_new_calls(readings: Sequence[extractors.Reading]) -> None:
     unread = Q()

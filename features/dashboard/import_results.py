@@ -16,7 +16,7 @@ from conversations.uploads import run_import
 from foundation.accounts.access import Viewer
 from foundation.jobs.models import Job, JobState
 from foundation.jobs.progress import Progress
-from foundation.people.models import Loop
+from foundation.people.models import all_loops, learns_any
 from learning.llm import configuration
 from learning.review import inbox
 from learning.review.extractors import SPOKEN
@@ -127,7 +127,7 @@ class Result:
         switches = _("Agents and targets"), reverse("agents")
         if added.filter(person__paused=True).exists():
             yield Reason(_("Learning is paused. Resuming catches up."), *switches)
-        if idle := added.filter(**{f"agent__learns_{loop}": False for loop in Loop.values}).first():
+        if idle := added.exclude(learns_any(*all_loops())).first():
             yield Reason(_("Learning is switched off for “%s”.") % idle.agent.name, *switches)
         if not (learned := added & unread.readable()).exists():
             if added.exclude(SPOKEN).exists():
@@ -155,9 +155,9 @@ class Result:
         if (count := history[:_A_HISTORY].count()) < _A_HISTORY:
             yield Reason(
                 ngettext(
-                    "Skills, lessons and scenarios come from what recurs, and there is only %d "
+                    "Most of what can be learned is what recurs, and there is only %d "
                     "conversation so far. More history would find more.",
-                    "Skills, lessons and scenarios come from what recurs, and there are only %d "
+                    "Most of what can be learned is what recurs, and there are only %d "
                     "conversations so far. More history would find more.",
                     count,
                 )

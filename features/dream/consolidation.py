@@ -29,14 +29,12 @@ _PASSING = re.compile(
     re.IGNORECASE,
 )
 _NOTES_AT_ONCE = 8
-# These are matched by key and not by words. They name the error, so they do no harm elsewhere.
-_CURE_FOR_AN_ERROR = ("lesson", "error_avoidance")
 
 
 def consolidate(person: Person, log: Log) -> None:
     by_kind: dict[str, dict[Item, str]] = defaultdict(dict)
     proposer = Proposer(person, log)
-    fixes: dict[str, list[Item]] = defaultdict(list)
+    portable: dict[str, list[Item]] = defaultdict(list)
     for item in _candidates(person):
         if statement := item.spec.statement(item.head.payload):
             log.counts["items"] += 1
@@ -44,10 +42,10 @@ def consolidate(person: Person, log: Log) -> None:
                 proposer.drop(Move.NOISE, item)
             else:
                 by_kind[item.kind][item] = statement
-        elif (item.kind, item.facet) == _CURE_FOR_AN_ERROR:
+        elif item.spec.is_portable(item.head.payload):
             log.counts["items"] += 1
-            fixes[item.fingerprint].append(item)
-    for same in fixes.values():
+            portable[item.fingerprint].append(item)
+    for same in portable.values():
         _generalise(same, proposer)
     for statements in by_kind.values():
         _consolidate_kind(statements, proposer, log)

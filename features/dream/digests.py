@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import ngettext
 
@@ -15,10 +15,10 @@ from features.dream import auto_release
 from features.dream.kinds import DigestKind, DigestText
 from features.dream.models import Digest
 from features.dream.reports import Log, Move
-from features.dream.sections import Notes, Section, render
+from features.dream.sections import Notes, Section, listed_in_digests, render
 from foundation.audit.actors import SYSTEM
 from foundation.people.directory import lock
-from foundation.people.models import Person
+from foundation.people.models import Person, learns_any
 from learning.review.drafts import Draft
 from learning.review.models import Evidence, Item, Scope
 from learning.review.proposals import Result, propose
@@ -27,23 +27,13 @@ from learning.review.states import ENDED, SERVED, State
 
 SOURCE = "dream"
 
-# Where a day's new items are listed, by their kind's name.
-_SECTION_OF = {
-    "preference": Section.PREFERENCES,
-    "fact": Section.PREFERENCES,
-    "lesson": Section.LESSONS,
-}
-
 Talk = dict[Conversation, list[Turn]]
 
 
 def digestible() -> QuerySet[Conversation]:
-    """The conversations of agents that a person has let learn about them or from mistakes."""
-    return Conversation.objects.filter(
-        Q(agent__learns_profile=True) | Q(agent__learns_lessons=True),
-        person__paused=False,
-        typed_turns__gt=0,
-    )
+    """The conversations of agents that may learn something which a digest would list."""
+    loops = [kind.loop for kind in listed_in_digests() if kind.loop]
+    return Conversation.objects.filter(learns_any(*loops), person__paused=False, typed_turns__gt=0)
 
 
 def start_of(day: date) -> datetime:
@@ -112,15 +102,15 @@ def _list_items(notes: Notes, person: Person, project_id: str | None, talk: Talk
     evidence = Evidence.objects.filter(conversation__in=talk).values_list("item", "turn")
     items = Item.objects.reaching(person, Scope(project_id=project_id)).filter(
         pk__in={item for item, turn in evidence if turn in turn_ids},
-        kind__in=_SECTION_OF,
+        kind__in=[kind.name for kind in listed_in_digests()],
         state__in=states,
         held=False,
     )
     for item in items.select_related("head", "approved").order_by("-support", "created_at"):
         revision = item.approved or item.head
         if item.spec.reaches_agents(revision.payload) and not revision.flags:
-            about_project = item.kind == "fact" and item.project_id
-            section = Section.BACKGROUND if about_project else _SECTION_OF[item.kind]
+            about_project = item.spec.is_background and item.project_id
+            section = Section.BACKGROUND if about_project else item.spec.digest_heading
             notes.sections[section].append(revision.text)
             notes.quoted.append(item)
 

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from features.search.passages import clipped
 from learning.review.citations import Citation
+from learning.review.kinds import KINDS, Kind
 from learning.review.models import Item
 
 MOST_LINES = 8
@@ -14,37 +16,49 @@ LINE_CHARACTERS = 320
 
 
 class Section(StrEnum):
-    """An agent reads these, so they are not translated."""
+    """The dream's own headings. An agent reads them, so they are not translated."""
 
     SUMMARY = "Summary"
-    PREFERENCES = "Preferences"
     BACKGROUND = "Project background"
     DECISIONS = "Decisions"
-    LESSONS = "Lessons"
 
 
 @dataclass
 class Notes:
     """A digest in the making."""
 
-    sections: dict[Section, list[str]] = field(default_factory=lambda: defaultdict(list))
+    sections: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     citations: list[Citation] = field(default_factory=list)
     quoted: list[Item] = field(default_factory=list)
 
 
-_HEADINGS = {f"{section}:" for section in Section}
+def listed_in_digests() -> list[Kind[Any]]:
+    return [kind for kind in KINDS.values() if kind.digest_heading]
+
+
+def _headings() -> list[str]:
+    """What is about the person comes before the project, and what is about the work after it."""
+    kinds = listed_in_digests()
+    personal = [kind.digest_heading for kind in kinds if kind.is_personal]
+    rest = [kind.digest_heading for kind in kinds]
+    return list(dict.fromkeys([Section.SUMMARY, *personal, *Section, *rest]))
 
 
 def one_line(text: str) -> str:
     return clipped(text, LINE_CHARACTERS)
 
 
-def render(sections: Mapping[Section, Sequence[str]]) -> str:
+def render(sections: Mapping[str, Sequence[str]]) -> str:
     lines: list[str] = []
-    for section in Section:
+    headings = _headings()
+    for section in headings:
         entries = list(dict.fromkeys(filter(None, map(one_line, sections.get(section, ())))))
         # Every section, full, stays within the length that a digest may have.
-        most = MOST_LINES if section is Section.SUMMARY else MOST_LINES // 2
+        most = (
+            MOST_LINES
+            if section is Section.SUMMARY
+            else max(2 * MOST_LINES // (len(headings) - 1), 1)
+        )
         if len(entries) > most:
             entries[most - 1 :] = [f"And {len(entries) - most + 1} more."]
         if entries:
@@ -54,9 +68,10 @@ def render(sections: Mapping[Section, Sequence[str]]) -> str:
 
 def without(body: str, unwanted: Callable[[str], bool]) -> str:
     """Leaves out those lines, and headings that are left with none."""
-    kept = [line for line in body.splitlines() if line in _HEADINGS or not unwanted(line)]
+    headings = {f"{heading}:" for heading in _headings()}
+    kept = [line for line in body.splitlines() if line in headings or not unwanted(line)]
     return "\n".join(
         line
         for line, following in zip(kept, [*kept[1:], f"{Section.SUMMARY}:"], strict=False)
-        if not (line in _HEADINGS and following in _HEADINGS)
+        if not (line in headings and following in headings)
     )

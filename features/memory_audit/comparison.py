@@ -14,6 +14,7 @@ from conversations.store import in_batches
 from conversations.tasks import command_of
 from conversations.transcript import CallStatus, Origin, Turn
 from conversations.turn_text import text_of
+from features.memory_audit.kind import MemoryKind
 from features.memory_audit.models import MemoryEntry, MemoryLink, Verdict
 from foundation.people.directory import lock
 from foundation.people.models import Person
@@ -90,7 +91,7 @@ def compare_all(person: Person, alive: Callable[[], object]) -> None:
         links += _between_items(index, item, is_audited=True)
     for item in items.exclude(audited).exclude(state__in=ENDED) if entries else ():
         links += _between_items(index, item, is_audited=False)
-    links += _same_skills(entries)
+    links += _same_documents(entries)
     turns = StoredTurn.objects.filter(person=person)
     heard = [*_in_conversations(turns, index, entries, alive), *_by_evidence(entries, links)]
     with transaction.atomic():
@@ -130,7 +131,7 @@ def _overlap(project: str | None, item: Item) -> bool:
 
 def _prose_of(item: Item) -> str:
     whole = item.spec.statement(item.head.payload) or item.head.text
-    return "" if item.kind == "skill" else _CODE.sub("", whole[:_LONGEST_TYPED]).strip()
+    return "" if item.spec.is_document else _CODE.sub("", whole[:_LONGEST_TYPED]).strip()
 
 
 def _claims_of(item: Item) -> list[_Claim]:
@@ -143,7 +144,7 @@ def _claims_of(item: Item) -> list[_Claim]:
             item,
             text,
             is_whole=text == whole and "```" not in item.head.text,
-            asserts=item.kind != "memory" or bool(_ASSERTS.search(text)),
+            asserts=item.kind != MemoryKind.name or bool(_ASSERTS.search(text)),
         )
         for text in texts
         if text and not text.endswith(":")
@@ -178,11 +179,11 @@ def _between_items(index: _Index, item: Item, *, is_audited: bool) -> list[Memor
     ]
 
 
-def _same_skills(entries: list[Item]) -> Iterator[MemoryLink]:
-    """Two versions of one skill: an agent that has both installed picks either."""
-    first: dict[str, Item] = {}
-    for item in (each for each in entries if each.kind == "skill"):
-        twin = first.setdefault(item.head.title, item)
+def _same_documents(entries: list[Item]) -> Iterator[MemoryLink]:
+    """Two versions of one file: an agent that has both installed picks either."""
+    first: dict[tuple[str, str], Item] = {}
+    for item in (each for each in entries if each.spec.is_document):
+        twin = first.setdefault((item.kind, item.head.title), item)
         if twin is not item:
             yield MemoryLink(
                 person_id=item.person_id, item=twin, other=item, verdict=Verdict.AGREES

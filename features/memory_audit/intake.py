@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -11,9 +10,9 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from pydantic import ValidationError
 
 from features.memory_audit import hosts
+from features.memory_audit.kind import MemoryKind
 from features.memory_audit.models import EntryTombstone, MemoryEntry, MemorySource
 from foundation.audit.actors import SYSTEM, Actor
 from foundation.errors import ConflictError, InvalidError
@@ -182,24 +181,18 @@ def _propose(person: Person, draft: Draft | Item) -> tuple[Item, bool]:
 
 
 def _payload(note: Note) -> tuple[str, Any]:
-    """An entry that does not fit its kind, such as a fact of 600 characters, is kept as it is."""
+    """An entry that no kind takes, because it is too long for instance, is kept as it is."""
     text = mask(note.text)
-    if note.subject is Subject.SKILL:
-        # Someone else's skill is taken as it is, whatever its size and its keys.
-        with plain_errors():
-            return note.subject.value, KINDS[note.subject].payload(source=text)
-    if note.subject is Subject.WISH:
-        with suppress(ValidationError):
-            return Subject.LESSON.value, KINDS[Subject.LESSON].payload(type="wish", lesson=text)
-    if kind := KINDS.get(note.subject):
-        with suppress(InvalidError):
-            return kind.name, kind.parse(text)
-    return Subject.OTHER.value, KINDS[Subject.OTHER].parse(text)
+    with plain_errors():
+        for kind in KINDS.values():
+            if (payload := kind.from_memory(text, note.subject)) is not None:
+                return kind.name, payload
+    return MemoryKind.name, KINDS[MemoryKind.name].parse(text)
 
 
 def _findings(contents: Contents) -> Iterator[dict[str, Any]]:
     """The whole file is scanned, since an agent also reads its comments and headings."""
-    is_skill = any(note.subject is Subject.SKILL for note in contents.notes)
+    is_skill = any(note.subject is Subject.PROCEDURE for note in contents.notes)
     texts = [Note(contents.text)] if contents.text else contents.notes
     for note in texts:
         ends = list(accumulate(len(line) + 1 for line in note.text.split("\n")))

@@ -1,4 +1,4 @@
-"""The kind for an entry of a memory file that is not a fact, a lesson or a skill.
+"""The kind for an entry of a memory file that no other kind takes.
 
 It has no ``statement``, so approving one entry never supersedes another: files hold fragments
 that only look opposed. The audit compares them, and shows what it finds on each card.

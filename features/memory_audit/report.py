@@ -89,7 +89,7 @@ class _Items:
     def shown(self, pk: str | None, item: Item | None = None) -> Json:
         """An item with no places is one that Signoff learned, or that was added by hand."""
         item = item or self._items[str(pk)]
-        text = item.head.title if item.kind == "skill" else item.head.text
+        text = item.head.title if item.spec.is_document else item.head.text
         return {
             "item": item.pk,
             "kind": item.kind,

@@ -17,7 +17,6 @@ from features.search.passages import clipped
 from foundation.jobs.models import Job, Queue
 from foundation.jobs.queue import job
 from foundation.people.directory import lock
-from foundation.people.models import Loop
 from foundation.safety.secrets import mask
 from learning.llm.ask import Prompt, ask, is_configured
 from learning.llm.waiting_jobs import when_possible
@@ -43,7 +42,7 @@ def request(conversation: Conversation) -> None:
         conversation.ended
         and conversation.typed_turns >= FEWEST_TYPED_TURNS
         and conversation.last_at > timezone.now() - RECENT
-        and any(map(conversation.agent.learns, Loop))
+        and conversation.agent.is_learning
     )
     if worth_it and conf.LLM_SUMMARIES() and is_configured():
         _write.enqueue(conversation.person_id, settle=_SETTLE_SECONDS, conversation=conversation.pk)

@@ -10,11 +10,10 @@ from foundation.audit.actors import Actor
 from foundation.audit.log import Action
 from foundation.errors import InvalidError, NotFoundError
 from foundation.hooks import Hook
-from foundation.people.models import Agent, Loop
+from foundation.people.models import Agent, all_loops
 
 LONGEST_NAME = 64
-LOOP_SWITCHES = tuple(f"learns_{loop}" for loop in Loop.values)
-SWITCHES = (*LOOP_SWITCHES, "strict_playbooks", "pooling", "learns_from_headless")
+_OTHER_SWITCHES = ("strict_playbooks", "pooling", "learns_from_headless")
 
 CREATED = Action("agent.created", gettext_lazy("Added an agent"))
 SWITCHED = Action("agent.switched", gettext_lazy("Changed an agent's switches"))
@@ -23,6 +22,14 @@ SWITCHED = Action("agent.switched", gettext_lazy("Changed an agent's switches"))
 @Hook
 def switched(agent: Agent) -> None:
     """An agent's switches changed. Called inside the transaction."""
+
+
+def loop_switches() -> list[str]:
+    return [loop.switch for loop in all_loops()]
+
+
+def all_switches() -> list[str]:
+    return [*loop_switches(), *_OTHER_SWITCHES]
 
 
 def get_agent(name: str) -> Agent:
@@ -38,9 +45,8 @@ def get_agent(name: str) -> Agent:
 @transaction.atomic
 def ensure_agent(*, name: str, actor: Actor, learn: bool = False) -> tuple[Agent, bool]:
     """The agent, and whether it is new. ``learn`` switches on the loops of a new agent only."""
-    agent, created = Agent.objects.get_or_create(
-        name=_checked(name), defaults=dict.fromkeys(LOOP_SWITCHES, learn)
-    )
+    loops = {str(loop): True for loop in all_loops() if learn}
+    agent, created = Agent.objects.get_or_create(name=_checked(name), defaults={"loops": loops})
     if created:
         CREATED.record(actor, agent=agent.pk, learns=learn)
     return agent, created
@@ -48,16 +54,20 @@ def ensure_agent(*, name: str, actor: Actor, learn: bool = False) -> tuple[Agent
 
 @transaction.atomic
 def set_switches(*, agent: Agent, switches: Mapping[str, bool], actor: Actor) -> None:
+    # The loops share a column, so a stale copy would undo somebody else's change.
+    agent.refresh_from_db(
+        fields=["loops"], from_queryset=Agent.objects.select_for_update(no_key=True)
+    )
     changes = {
         name: switches[name]
-        for name in SWITCHES
+        for name in all_switches()
         if name in switches and switches[name] != getattr(agent, name)
     }
     if not changes:
         return
     for name, value in changes.items():
         setattr(agent, name, value)
-    agent.save(update_fields=list(changes))
+    agent.save(update_fields=["loops", *changes.keys() & _OTHER_SWITCHES])
     SWITCHED.record(actor, person="", item="", agent=agent.pk, **changes)
     switched(agent)
 

@@ -1,14 +1,16 @@
-from typing import Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from django.db import models
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 from foundation.encryption import keys
 from foundation.encryption.fields import Ciphertext, SealedField, SealedJSON, SealedText
 from foundation.encryption.sealing import Key
 from foundation.ids import ID_LENGTH, new_id
 from foundation.privacy import Privacy
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 ME = "me"
 
@@ -42,12 +44,42 @@ class Keyring(models.Model):
     wrapped_key = models.BinaryField()
 
 
-class Loop(models.TextChoices):
-    PROFILE = "profile", _("Facts and preferences")
-    SKILLS = "skills", _("Skills")
-    LESSONS = "lessons", _("Lessons")
-    SCENARIOS = "scenarios", _("Scenarios")
-    REFLECTION = "reflection", _("Reflection")
+class Loop(str):
+    """A switch that every agent has, for one thing that may be learned from its conversations.
+
+    An app declares one by making it. ``order`` is its place among the switches.
+    """
+
+    label: "StrOrPromise"
+    order: int
+
+    def __new__(cls, name: str, label: "StrOrPromise", order: int = 100) -> "Loop":
+        loop = _LOOPS[name] = super().__new__(cls, name)
+        loop.label, loop.order = label, order
+        # As ``Loop.NAME`` and ``agent.learns_name``.
+        setattr(cls, name.upper(), loop)
+        setattr(Agent, loop.switch, property(lambda agent: agent.learns(name), loop._turn))
+        return loop
+
+    @property
+    def switch(self) -> str:
+        return f"learns_{self}"
+
+    def _turn(self, agent: "Agent", on: bool) -> None:
+        others = {name: True for name in agent.loops if name != self}
+        agent.loops = others | {str(self): True} if on else others
+
+
+_LOOPS: dict[str, Loop] = {}
+
+
+def all_loops() -> list[Loop]:
+    return sorted(_LOOPS.values(), key=lambda loop: loop.order)
+
+
+def learns_any(*loops: str, through: str = "agent") -> models.Q:
+    """Matches the rows whose agent has one of these loops on."""
+    return models.Q((f"{through}__loops__has_any_keys", list(map(str, loops))))
 
 
 class Agent(Sealed):
@@ -56,11 +88,8 @@ class Agent(Sealed):
     privacy = Privacy.IMPERSONAL
 
     name = models.CharField(max_length=64, unique=True)
-    learns_profile = models.BooleanField(default=False)
-    learns_skills = models.BooleanField(default=False)
-    learns_lessons = models.BooleanField(default=False)
-    learns_scenarios = models.BooleanField(default=False)
-    learns_reflection = models.BooleanField(default=False)
+    # The loops that are on, as keys: SQLite can't look into a list.
+    loops = models.JSONField(default=dict)
     learns_from_headless = models.BooleanField(default=False)
     strict_playbooks = models.BooleanField(default=True)
     pooling = models.BooleanField(default=False)
@@ -70,7 +99,11 @@ class Agent(Sealed):
         return self.name
 
     def learns(self, loop: str) -> bool:
-        return bool(getattr(self, f"learns_{loop}"))
+        return loop in self.loops
+
+    @property
+    def is_learning(self) -> bool:
+        return any(map(self.learns, _LOOPS))
 
 
 class Person(Sealed):

@@ -5,13 +5,14 @@ from enum import StrEnum
 
 
 class Subject(StrEnum):
-    """What an entry is about. Most are also the name of the kind that suits it."""
+    """What an entry is about, as far as its place tells. Each kind takes those that suit it."""
 
-    PERSON = "fact"
-    LESSON = "lesson"
+    PERSON = "person"
+    EXPERIENCE = "experience"
     WISH = "wish"
-    SKILL = "skill"
-    OTHER = "memory"
+    # A whole SKILL.md.
+    PROCEDURE = "procedure"
+    OTHER = "other"
 
 
 @dataclass(frozen=True, slots=True)

@@ -94,7 +94,7 @@ def create_agent_token(
     """By names, adding the agent and the person if they are new. ``learn`` starts every loop."""
     agent, _created = agents.ensure_agent(name=agent_name, actor=actor, learn=learn)
     if learn:
-        switches = dict.fromkeys(agents.LOOP_SWITCHES, True)
+        switches = dict.fromkeys(agents.loop_switches(), True)
         agents.set_switches(agent=agent, switches=switches, actor=actor)
     person = directory.ensure_person(identifier) if identifier else None
     return create_token(

@@ -21,7 +21,7 @@ from foundation.encryption.keys import ErasedError
 from foundation.jobs.models import Job, Queue
 from foundation.jobs.queue import Handler, job
 from foundation.people import directory
-from foundation.people.models import Agent, Loop, Person
+from foundation.people.models import Agent, Loop, Person, learns_any
 from learning.review import conf
 from learning.review.readings import (
     CONVERSATIONS_AT_ONCE,
@@ -154,11 +154,11 @@ def catch_up(conversations: QuerySet[Conversation]) -> None:
 
 
 def _readable(loop: Loop) -> QuerySet[Conversation]:
-    return Conversation.objects.filter(person__paused=False, **{f"agent__learns_{loop}": True})
+    return Conversation.objects.filter(learns_any(loop), person__paused=False)
 
 
 def learn_from(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
-    if any(map(conversation.agent.learns, Loop)):
+    if conversation.agent.is_learning:
         extract_news.enqueue(conversation.person_id)
 
 

@@ -13,11 +13,14 @@ from pydantic import BaseModel, ValidationError
 from foundation.errors import InvalidError
 from foundation.safety.findings import Finding
 from foundation.safety.scan import scan
+from foundation.text.memory_entries import Subject
 from foundation.validation import sentences
 from learning.review.states import State
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
+
+    from foundation.people.models import Loop
 
 P = TypeVar("P", bound=BaseModel)
 
@@ -55,6 +58,14 @@ class Spec(ABC, Generic[P]):
     is_read: ClassVar[bool] = True
     can_trial: ClassVar[bool] = False
     approved_state: ClassVar[State] = State.ACTIVE
+    # The agent's switch that must be on for it to be learned.
+    loop: ClassVar["Loop | None"] = None
+    # Its text is a whole file, which is listed and matched by its title and not by its sentences.
+    is_document: ClassVar[bool] = False
+    # The heading under which a day's digest lists the new ones. Empty leaves them out.
+    digest_heading: ClassVar[str] = ""
+    # One that belongs to a project is listed as that project's background instead.
+    is_background: ClassVar[bool] = False
 
     @property
     def is_personal(self) -> bool:
@@ -87,6 +98,14 @@ class Spec(ABC, Generic[P]):
 
     def statement(self, payload: P) -> str | None:
         """The short claim that is compared for paraphrases and contradictions, if it has one."""
+        return None
+
+    def is_portable(self, payload: P) -> bool:
+        """It has no statement, and does no harm in a project where it was not learned."""
+        return False
+
+    def from_memory(self, text: str, subject: Subject) -> P | None:
+        """From an entry of an agent's memory file, if that is of this kind."""
         return None
 
     def reaches_agents(self, payload: P) -> bool:

@@ -1,7 +1,6 @@
-"""What a reader is asked for, and how its answer is read."""
+"""The shape of a reader's answer, and how it is read."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 from django.utils.translation import gettext as _
@@ -9,10 +8,8 @@ from pydantic import BaseModel, model_validator
 
 from foundation.errors import InvalidError
 from foundation.safety.secrets import mask
-from learning.llm.prompts import Prompt
 from learning.review.kinds import plain_errors
 
-PROMPT = Prompt(Path(__file__).with_name("study.txt"))
 INSTRUCTIONS = "instructions"
 MOST_NOTES = 200
 

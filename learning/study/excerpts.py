@@ -7,14 +7,14 @@ from conversations.calls import details
 from conversations.calls.steps import Step, steps_of
 from conversations.transcript import CallStatus, Origin, Turn
 from conversations.turn_text import text_of
-from foundation.text.keep_requests import asks_to_keep
 from foundation.text.served import without_served
+from learning.study.kinds import is_asked_for
 
 # Of a longer turn, which is mostly something pasted, the beginning and the end are shown.
 LONGEST_TYPED = 2400
 
 _AGENT_CHARS, _REFUSED_CHARS, _RAN_CHARS, _COMMAND_CHARS = 110, 120, 150, 60
-# A person who asks to keep the work as a skill needs the reader to see all of it.
+# A person who asks to keep the work needs the reader to see all of it.
 _TRACE_CHARS, _TRACED_COMMAND_CHARS = 2000, 300
 # A longer turn explains itself.
 _NEEDS_CONTEXT = 240
@@ -30,7 +30,7 @@ class Excerpts:
 
     def passages(self, turns: Sequence[Turn], cwd: str) -> Iterator[tuple[int, list[str]]]:
         """The lines up to each typed turn and up to the end, with the number of turns so far."""
-        in_full = any(turn.origin is Origin.TYPED and asks_to_keep(turn.text) for turn in turns)
+        in_full = any(turn.origin is Origin.TYPED and is_asked_for(turn.text) for turn in turns)
         start = 0
         for index, turn in enumerate(turns):
             if turn.origin is Origin.TYPED and (typed := without_served(turn.text).strip()):

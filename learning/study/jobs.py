@@ -21,7 +21,7 @@ from conversations.transcript import Turn
 from foundation.jobs.models import Job, Queue
 from foundation.jobs.queue import job
 from foundation.people import directory
-from foundation.people.models import Loop, Person
+from foundation.people.models import Person
 from learning.llm import configuration
 from learning.llm.ask import ask
 from learning.llm.conf import QUIET_MINUTES
@@ -31,11 +31,9 @@ from learning.llm.waiting_jobs import when_possible
 from learning.review.conf import MINING_DELAY
 from learning.review.models import Cursor
 from learning.study import reader, sizes, unread
-from learning.study.answers import MOST_NOTES, PROMPT, Answer
+from learning.study.answers import MOST_NOTES, Answer
 from learning.study.packets import Packet
-
-# The jobs with which release 0.1.0 had a model read one conversation. Some may still be queued.
-_EARLIER_READERS = ("profile.llm", "skills.llm", "methodologies.extract")
+from learning.study.prompt import PROMPT
 
 
 @job("study.read", gettext_lazy("Study a packet with the model"), queue=Queue.LLM)
@@ -129,7 +127,7 @@ def _summary(report: reader.Report, *, whole: bool) -> str:
 
 
 def after_storing(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
-    if any(map(conversation.agent.learns, Loop.values)) and reads_by_itself():
+    if conversation.agent.is_learning and reads_by_itself():
         let_through(conversation)
         read.enqueue(conversation.person_id, settle=MINING_DELAY())
 
@@ -152,6 +150,7 @@ def _hand_over(run: Job, *, conversation: str, **part: Any) -> None:
             read.enqueue(found.person_id, settle=MINING_DELAY())
 
 
-for _name in _EARLIER_READERS:
-    for _job in (_name, f"{_name}.request"):
-        job(_job, gettext_lazy("Hand a conversation to the study"))(_hand_over)
+def take_over(name: str) -> None:
+    """For a job with which release 0.1.0 had a model read a conversation. Some may be queued."""
+    for each in (name, f"{name}.request"):
+        job(each, gettext_lazy("Hand a conversation to the study"))(_hand_over)

@@ -1,22 +1,24 @@
 """What a kind adds so that a reader's notes can become items of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
-from foundation.people.models import Loop
 from learning.review.kinds import KINDS, Kind
 from learning.study.answers import Note
 from learning.study.checks import Ground
+
+STEPS = "the steps in order, each one sentence"
 
 
 class Studied(ABC):
     """A mixin for a ``Kind``."""
 
-    # The agent's switch that must be on.
-    loop: ClassVar[Loop]
+    # For the reader's prompt: what it is, and what it needs in a note's optional fields.
+    described: ClassVar[str]
+    note_fields: ClassVar[Mapping[str, str]] = {}
     # It is a claim that one word changes: two that sound alike are not joined, and a name in it
     # must have been said.
     literal: ClassVar[bool] = False
@@ -34,6 +36,10 @@ class Studied(ABC):
         assert isinstance(self, Kind)
         return self.statement(payload) or self.title(payload)
 
+    def is_asked_for(self, typed: str) -> bool:
+        """The person asks to keep the work as one of these, so the reader has to see all of it."""
+        return False
+
     def bare_commands(self, payload: Any) -> Sequence[str]:
         """Its commands, if rules worded it and it says nothing but to run them."""
         return ()
@@ -48,6 +54,10 @@ class Studied(ABC):
 
 def studied_kinds() -> list[str]:
     return [name for name, kind in KINDS.items() if isinstance(kind, Studied)]
+
+
+def is_asked_for(typed: str) -> bool:
+    return any(kind.is_asked_for(typed) for kind in KINDS.values() if isinstance(kind, Studied))
 
 
 def gist_of(kind: str, payload: BaseModel) -> str:

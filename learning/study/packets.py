@@ -12,9 +12,9 @@ from conversations.transcript import Turn
 from foundation.people.models import Person
 from learning.llm import prompts
 from learning.study import failures, ledger, unread
-from learning.study.answers import PROMPT
 from learning.study.excerpts import Excerpts
 from learning.study.instructions import Told
+from learning.study.prompt import PROMPT
 from learning.study.sizes import Size, tokens_of
 from learning.study.unread import Stretch
 

@@ -14,8 +14,8 @@ from learning.llm.models import Hold, Usage
 from learning.review.models import Item
 from learning.review.states import State
 from learning.study import jobs, status
-from learning.study.answers import PROMPT
 from learning.study.ledger import SOURCE
+from learning.study.prompt import PROMPT
 
 # For an estimate before anything has been read. docs/benchmarks/study.md has the measure.
 USUAL_TOKENS = 1000

@@ -10,7 +10,8 @@ from learning.llm import configuration
 from learning.llm.ask import estimate
 from learning.llm.budget import likely_tokens
 from learning.study import conf
-from learning.study.answers import PROMPT, Answer
+from learning.study.answers import Answer
+from learning.study.prompt import PROMPT
 
 _LONGEST_REPLY = 8000
 # A small model writes notes until it is stopped.

@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce, Least, Length
 
 from conversations.models import Conversation, StoredTurn
 from conversations.transcript import CallStatus, Origin
-from foundation.people.models import Loop, Person
+from foundation.people.models import Person, all_loops, learns_any
 from learning.review.extractors import SPOKEN
 from learning.review.models import Cursor
 from learning.study import instructions
@@ -44,8 +44,7 @@ class Estimate:
 
 
 def readable() -> QuerySet[Conversation]:
-    learns = Q(*((f"agent__learns_{loop}", True) for loop in Loop.values), _connector=Q.OR)
-    return Conversation.objects.filter(learns, SPOKEN, person__paused=False)
+    return Conversation.objects.filter(learns_any(*all_loops()), SPOKEN, person__paused=False)
 
 
 def read_before() -> QuerySet[Conversation]:

@@ -77,7 +77,7 @@ class Verifier:
         grounds: Sequence[Ground] = [
             ground
             for ground in self.grounds(note, typed_only=kind.quotes_person)
-            if self._agents[ground.turn.id].learns(kind.loop)
+            if not kind.loop or self._agents[ground.turn.id].learns(kind.loop)
         ]
         if not grounds:
             raise InvalidError(_("Learning of this kind is switched off for the agent."))

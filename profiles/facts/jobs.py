@@ -13,14 +13,16 @@ from conversations.models import Conversation
 from conversations.transcript import Origin, Turn
 from foundation.jobs.models import Job, Queue
 from foundation.jobs.queue import NotYetError, job
-from foundation.people.models import Loop
+from foundation.people.models import learns_any
 from foundation.text import embeddings
 from foundation.text.prose import disowns
 from foundation.text.served import without_served
 from learning.review.extractors import SPOKEN, Reading, extractor_of_many
 from learning.review.models import Cursor, Item
 from learning.study import leftovers
+from learning.study.jobs import take_over
 from learning.study.tally import Fate, Tally
+from profiles import loops
 from profiles.facts.proposals import SOURCE, propose_from
 from profiles.statements import classifier
 from profiles.statements.extract import StatementFinder
@@ -28,7 +30,7 @@ from profiles.statements.extract import StatementFinder
 EXTRACTOR = SOURCE
 
 
-@extractor_of_many(EXTRACTOR, _("Find facts and preferences"), Loop.PROFILE)
+@extractor_of_many(EXTRACTOR, _("Find facts and preferences"), loops.PROFILE)
 def read_conversation(readings: Sequence[Reading]) -> str:
     if not (spoken := [reading for reading in readings if reading.is_spoken]):
         return gettext("Not read: a script wrote these prompts.")
@@ -77,7 +79,7 @@ def await_model(run: Job) -> None:
         conversation=OuterRef("pk"), extractor=EXTRACTOR, position__gte=OuterRef("turn_count")
     )
     unread = Conversation.objects.filter(
-        ~Exists(read_to_the_end), SPOKEN, agent__learns_profile=True
+        ~Exists(read_to_the_end), SPOKEN, learns_any(loops.PROFILE)
     )
     for pk, person_id in unread.values_list("pk", "person"):
         read_conversation.enqueue(person_id, conversation=pk)
@@ -111,3 +113,6 @@ def _without_model(cause: str) -> str:
         "%(cause)s Meanwhile rules alone look for facts and preferences, and find fewer. "
         "These conversations will be read again when the model is there."
     ) % {"cause": cause}
+
+
+take_over("profile.llm")

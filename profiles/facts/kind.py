@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -7,16 +8,17 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from foundation.errors import ConflictError, InvalidError
-from foundation.people.models import Loop
 from foundation.safety.findings import Finding
 from foundation.safety.scan import scan
 from foundation.text.attributes import attribute_of
+from foundation.text.memory_entries import Subject
 from learning.review import kinds
 from learning.review.models import Item
 from learning.review.states import ENDED
 from learning.study.answers import Note
 from learning.study.checks import Ground
 from learning.study.kinds import Studied
+from profiles import loops
 from profiles.facts import conf
 from profiles.facts.payload import GENERAL_KEY, Fact, fact_from, under_key
 from profiles.statements.values import KEY_LENGTH, VALUE_LENGTH, Category, Source
@@ -64,8 +66,12 @@ class FactKind(kinds.Kind[Fact], Studied):
     form = FactForm
     facets = CATEGORIES
     quotes_person = True
-    loop = Loop.PROFILE
+    loop = loops.PROFILE
     literal = True
+    described = "true of the person, project or machine"
+    note_fields = {"title": "its topic in a word or two"}
+    digest_heading = "Preferences"
+    is_background = True
 
     def text(self, payload: Fact) -> str:
         return payload.text
@@ -93,6 +99,11 @@ class FactKind(kinds.Kind[Fact], Studied):
         source = Source.EXPLICIT if note.stated else Source.INFERRED
         named = {"key": key} if key and fact.key == GENERAL_KEY else {}
         return fact.model_copy(update={**named, "source": source})
+
+    def from_memory(self, text: str, subject: Subject) -> Fact | None:
+        with suppress(InvalidError):
+            return self.parse(text) if subject is Subject.PERSON else None
+        return None
 
     def strictly(self, note: Note, grounds: Sequence[Ground]) -> tuple[Note, Sequence[Ground]]:
         return strictly(note, grounds)

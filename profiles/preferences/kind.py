@@ -4,12 +4,12 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from foundation.people.models import Loop
 from learning.review import kinds
 from learning.review.models import Item
 from learning.study.answers import Note
 from learning.study.checks import Ground
 from learning.study.kinds import Studied
+from profiles import loops
 from profiles.preferences.forms import PreferenceForm
 from profiles.preferences.values import TYPE_LABELS, Preference
 from profiles.statements.candidates import preference_type
@@ -31,8 +31,10 @@ class PreferenceKind(kinds.Kind[Preference], Studied):
     form = PreferenceForm
     facets = TYPE_LABELS
     quotes_person = True
-    loop = Loop.PROFILE
+    loop = loops.PROFILE
     is_rule = True
+    described = "how the person wants the agent to work"
+    digest_heading = "Preferences"
 
     def text(self, payload: Preference) -> str:
         return payload.text

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 from conversations.models import Conversation
 from conversations.store import in_batches
 from foundation.people.directory import lock
-from foundation.people.models import Loop, Person
+from foundation.people.models import Person
 from learning.review.citations import Citation
 from learning.review.drafts import Draft
 from learning.review.extractors import Mining, miner
@@ -20,7 +20,7 @@ from learning.review.models import Item, Scope
 from learning.review.states import State
 from learning.study import leftovers
 from learning.study.tally import Fate, Tally
-from scenarios import conf
+from scenarios import conf, loops
 from scenarios.discovery import collector, playbook_drafts, playbooks, titles
 from scenarios.discovery.playbooks import Run
 from scenarios.match_index import profiles_of
@@ -32,7 +32,7 @@ _LARGE = 2000
 _GROWTH = 0.02
 
 
-@miner(DISCOVERED, gettext_lazy("Look for recurring requests"), Loop.SCENARIOS)
+@miner(DISCOVERED, gettext_lazy("Look for recurring requests"), loops.SCENARIOS)
 def mine(mining: Mining) -> str | None:
     owner = mining.owner
     collector.collect(mining.job, mining.conversations)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from foundation.errors import ConflictError, InvalidError
-from foundation.people.models import Loop, Person
+from foundation.people.models import Person
 from foundation.text.compare import Relation, compare
 from learning.review import kinds
 from learning.review.drafts import Draft, Source
@@ -14,6 +14,7 @@ from learning.review.states import State
 from learning.study.answers import Note
 from learning.study.kinds import Studied
 from learning.trust import transitions
+from scenarios import loops
 from scenarios.match_index import Recognised, Texts
 from scenarios.methodologies.expressions import MAX_LENGTH, Expression
 from scenarios.methodologies.methodology import Methodology
@@ -64,8 +65,15 @@ class MethodologyKind(kinds.Kind[Methodology], transitions.Claiming, Recognised,
     page_template = "scenarios/methodologies.html"
     procedural = True
     approved_state = State.QUARANTINED
-    loop = Loop.REFLECTION
+    loop = loops.REFLECTION
     said_once = False
+    described = "a rule of thumb that the person claims, which later cases could prove wrong"
+    note_fields = {
+        "title": "its topic in a word or two",
+        "condition": (
+            "if the person named its quantities, comparisons such as rsi > 70 and next_return < 0"
+        ),
+    }
 
     def text(self, payload: Methodology) -> str:
         return payload.as_text()

@@ -22,15 +22,18 @@ from foundation.jobs import schedules
 from foundation.jobs.models import Job, Queue
 from foundation.jobs.queue import job
 from foundation.people.directory import lock
+from foundation.people.models import learns_any
 from learning.llm.ask import LlmError, Prompt, ask, is_configured
 from learning.llm.waiting_jobs import when_possible
 from learning.review import proposals
 from learning.review.drafts import Draft, Source
 from learning.review.kinds import plain_errors
 from learning.review.models import Item
+from learning.study.jobs import take_over
 from learning.trust import outcomes
 from learning.trust.models import Via
 from learning.trust.wilson import Tally
+from scenarios import loops
 from scenarios.methodologies.methodology import Methodology
 from scenarios.models import Miss, RoleDecision, Stage
 
@@ -174,7 +177,7 @@ def _reflect(run: Job, *, decision: str) -> str | None:
 
 def enqueue_due(decisions: QuerySet[RoleDecision]) -> None:
     due = decisions.filter(
-        Q(agent=None) | Q(agent__learns_reflection=True),
+        Q(agent=None) | learns_any(loops.REFLECTION),
         stage=Stage.REPORTED,
         check_at__lte=timezone.now(),
         person__paused=False,
@@ -187,3 +190,6 @@ def enqueue_due(decisions: QuerySet[RoleDecision]) -> None:
 @job("reflection.sweep", gettext_lazy("Look for decisions that are due"))
 def _sweep(run: Job) -> None:
     enqueue_due(RoleDecision.objects.all())
+
+
+take_over("methodologies.extract")

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 agent = subcommands("agent", "List agents, and set what they learn.")
 
-_HELP = f"One of: {', '.join(choices.SWITCHES)}. May be repeated."
+_HELP = f"Such as {', '.join(choices.SWITCHES)}. May be repeated."
 
 
 @command("list", agent)
@@ -33,31 +33,31 @@ def set_(
     from foundation.audit.actors import CLI
     from foundation.people import agents
 
-    columns = _columns()
+    names = _switches()
     wanted = dict.fromkeys(on or (), True) | dict.fromkeys(off or (), False)
-    if unknown := wanted.keys() - columns.keys():
-        fail(f"There is no switch named “{min(unknown)}”. They are: {', '.join(columns)}.")
+    if unknown := wanted.keys() - names.keys():
+        fail(f"There is no switch named “{min(unknown)}”. They are: {', '.join(names)}.")
     found = agents.get_agent(name)
-    switches = {columns[switch]: value for switch, value in wanted.items()}
+    switches = {names[switch]: value for switch, value in wanted.items()}
     agents.set_switches(agent=found, switches=switches, actor=CLI)
     finish_jobs("Learning")
     show(_shape(found), _line(found), as_json)
 
 
-def _columns() -> dict[str, str]:
-    """The name that a user types, and the column that it sets."""
+def _switches() -> dict[str, str]:
+    """The name that a user types, and the switch that it sets."""
     from foundation.people import agents
 
-    return {name.removeprefix("learns_").replace("_", "-"): name for name in agents.SWITCHES}
+    return {name.removeprefix("learns_").replace("_", "-"): name for name in agents.all_switches()}
 
 
 def _shape(found: "Agent") -> dict[str, object]:
     return {
         "name": found.name,
-        **{name: getattr(found, field) for name, field in _columns().items()},
+        **{name: getattr(found, field) for name, field in _switches().items()},
     }
 
 
 def _line(found: "Agent") -> str:
-    switched_on = (name for name, field in _columns().items() if getattr(found, field))
+    switched_on = (name for name, field in _switches().items() if getattr(found, field))
     return f"{found.name}: {', '.join(switched_on) or 'all off'}"

@@ -245,7 +245,7 @@ def _usage() -> tuple[int, int]:
     from django.db.models import F, Sum
 
     from learning.llm.models import Usage
-    from learning.study.answers import PROMPT
+    from learning.study.prompt import PROMPT
 
     sums = Usage.objects.filter(prompt=PROMPT.name).aggregate(
         answered=Sum(F("requests") - F("failures"), default=0),

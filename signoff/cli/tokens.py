@@ -32,7 +32,6 @@ def create(
     """Print a new token. It is not shown again."""
     from foundation.audit.actors import CLI
     from foundation.people import directory
-    from foundation.people.models import Loop
     from foundation.tokens import actions
 
     if bool(agent) == bool(user):
@@ -54,7 +53,7 @@ def create(
         )
     if learn:
         note(f"Learning is switched on for “{agent}”. What it finds waits for your approval.")
-    elif token.agent and not any(token.agent.learns(loop) for loop in Loop):
+    elif token.agent and not token.agent.is_learning:
         note(f"Nothing is learned from “{agent}” yet. Pass --learn, or use the Agents page.")
     show({"token": secret, **actions.token_json(token)}, secret, as_json)
 

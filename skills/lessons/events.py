@@ -12,7 +12,8 @@ from conversations.calls import details, errors
 from conversations.store import PausedError
 from foundation.errors import ConflictError
 from foundation.ids import new_id
-from foundation.people.models import Agent, Loop, Person, Project
+from foundation.people.models import Agent, Person, Project
+from skills import loops
 from skills.lessons import jobs, signal_store
 from skills.signals import corrections, wishes
 from skills.signals.detector import BEST_RATING
@@ -50,7 +51,7 @@ class Event(BaseModel):
 
 
 def check_learning(agent: Agent) -> None:
-    if not agent.learns(Loop.LESSONS):
+    if not agent.learns(loops.LESSONS):
         raise ConflictError(
             _("Lessons are switched off for this agent. Switch them on, on the Agents page.")
         )

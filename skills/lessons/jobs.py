@@ -15,12 +15,12 @@ from foundation.jobs import schedules
 from foundation.jobs.models import Job, JobState, Queue
 from foundation.jobs.queue import job
 from foundation.people.directory import lock, pool_of
-from foundation.people.models import Agent, Loop, Person, Project
+from foundation.people.models import Agent, Person, Project, learns_any
 from learning.review import extractors
 from learning.review.conf import MINING_DELAY
 from learning.review.extractors import Mining, Reading
 from learning.review.models import Scope
-from skills import conf
+from skills import conf, loops
 from skills.lessons import expiry, lesson_proposals, signal_review, signal_store
 from skills.lessons.models import Backlog, StoredPattern, StoredSignal
 from skills.lessons.signal_store import Findings
@@ -33,7 +33,7 @@ _POOLED_SIGNALS = 20_000
 _PAST = TypeAdapter(Past)
 
 
-@extractors.extractor_of_many("lessons.read", _("Read signals"), Loop.LESSONS)
+@extractors.extractor_of_many("lessons.read", _("Read signals"), loops.LESSONS)
 def read(readings: Sequence[Reading]) -> None:
     person = readings[0].person
     for agent in dict.fromkeys(one.conversation.agent for one in readings):
@@ -100,7 +100,7 @@ def review(run: Job, *, agent: str) -> None:
             pool.enqueue(pool_of(reviewer).pk, settle=MINING_DELAY())
 
 
-@extractors.miner("lessons.pool", _("Look for lessons across people"), Loop.LESSONS)
+@extractors.miner("lessons.pool", _("Look for lessons across people"), loops.LESSONS)
 def pool(mining: Mining) -> None:
     if not (agent_id := mining.owner.pool_of_id):
         return
@@ -122,7 +122,7 @@ def pool(mining: Mining) -> None:
 def sweep(run: Job) -> None:
     waiting = StoredSignal.objects.filter(reviewed=False).values_list("person", "agent")
     outdated = StoredPattern.objects.filter(
-        outdated=True, person__paused=False, agent__learns_lessons=True
+        learns_any(loops.LESSONS), outdated=True, person__paused=False
     ).values_list("person", "agent")
     for person_id, agent_id in waiting.union(outdated):
         review.enqueue(person_id, agent=agent_id)

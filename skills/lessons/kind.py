@@ -1,16 +1,19 @@
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from foundation.people.models import Loop
+from foundation.errors import InvalidError
+from foundation.text.memory_entries import Subject
 from learning.review import kinds
 from learning.study.answers import Note
 from learning.study.checks import code_in
 from learning.study.kinds import Studied
+from skills import loops
 from skills.signals.patterns import LessonType
 from skills.signals.signal import Topic
 
@@ -83,7 +86,9 @@ class LessonKind(kinds.Kind[LessonPayload], Studied):
     facets = TYPE_LABELS
     procedural = True
     ages = True
-    loop = Loop.LESSONS
+    loop = loops.LESSONS
+    described = "how to avoid or cure an error"
+    digest_heading = "Lessons"
 
     def text(self, payload: LessonPayload) -> str:
         parts = [
@@ -109,6 +114,14 @@ class LessonKind(kinds.Kind[LessonPayload], Studied):
     def from_note(self, note: Note) -> LessonPayload:
         return LessonPayload(lesson=" ".join(" ".join([note.text, *note.steps]).split()))
 
+    def from_memory(self, text: str, subject: Subject) -> LessonPayload | None:
+        with suppress(InvalidError, ValidationError):
+            if subject is Subject.WISH:
+                return LessonPayload(type=LessonType.WISH, lesson=text)
+            if subject is Subject.EXPERIENCE:
+                return self.parse(text)
+        return None
+
     def gist(self, payload: LessonPayload) -> str:
         return payload.lesson
 
@@ -132,6 +145,10 @@ class LessonKind(kinds.Kind[LessonPayload], Studied):
         """Lessons that are worded by rule differ in a name or two, and are told apart by key."""
         in_own_words = not payload.pattern or payload.pattern[0] == Topic.CORRECTION
         return payload.lesson if in_own_words and not payload.role else None
+
+    def is_portable(self, payload: LessonPayload) -> bool:
+        """A cure names its error, so it applies only where that is met."""
+        return payload.type is LessonType.ERROR_AVOIDANCE
 
     def reaches_agents(self, payload: LessonPayload) -> bool:
         return payload.type is not LessonType.WISH

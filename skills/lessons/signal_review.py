@@ -9,10 +9,10 @@ from django.db.models import BooleanField, ExpressionWrapper, Q
 from conversations.store import in_batches
 from foundation.errors import ConflictError, InvalidError
 from foundation.people.directory import lock
-from foundation.people.models import Agent, Loop, Person, Project
+from foundation.people.models import Agent, Person, Project
 from learning.review.drafts import Source
 from learning.review.models import Scope
-from skills import conf
+from skills import conf, loops
 from skills.lessons import expiry, lesson_proposals
 from skills.lessons.models import Backlog, StoredPattern, StoredSignal
 from skills.library.skill_proposals import propose_procedure
@@ -50,7 +50,7 @@ def review(person: Person, agent: Agent, *, early: bool = False) -> None:
         )
         Backlog.objects.filter(person=person, agent=agent).delete()
         _archive_weakest(person, agent)
-    if person.paused or not agent.learns(Loop.LESSONS):
+    if person.paused or not agent.learns(loops.LESSONS):
         return
     # Proposing may run a model, so it is outside the lock. Until it is done, ``outdated`` stays.
     for project_id, counted in by_project.items():
@@ -120,7 +120,7 @@ def _propose(person: Person, agent: Agent, scope: Scope, counted: list[Counted])
             erased.append(verdict)
         elif isinstance(verdict, Lesson):
             found.append((row, verdict))
-        elif row.topic == Topic.SEQUENCE and agent.learns(Loop.SKILLS):
+        elif row.topic == Topic.SEQUENCE and agent.learns(loops.SKILLS):
             _feed_skills(person, agent, row, pattern)
     lessons = [lesson for _row, lesson in found]
     items = lesson_proposals.propose_all(person, agent.pk, scope, lessons, erased)

@@ -11,18 +11,20 @@ from pydantic import BaseModel, ConfigDict, Field
 from conversations.calls import details
 from conversations.transcript import Turn
 from foundation.errors import ConflictError, InvalidError
-from foundation.people.models import Loop, Person
+from foundation.people.models import Person
 from foundation.safety.findings import Category, Finding
 from foundation.safety.scan import scan
+from foundation.text.memory_entries import Subject
 from learning.review import kinds
 from learning.review.drafts import Draft, Source
 from learning.review.models import Item
 from learning.review.states import SERVED, State
 from learning.study.answers import Note
 from learning.study.checks import code_in
-from learning.study.kinds import Studied
+from learning.study.kinds import STEPS, Studied
 from learning.trust.relevance import Applicable, ran
-from skills import conf, document
+from skills import conf, document, loops
+from skills.keep_requests import asks_to_keep
 from skills.library.names import from_words
 from skills.library.preview import preview
 from skills.mining.skill_loads import loads
@@ -107,8 +109,11 @@ class SkillKind(kinds.Kind[Skill], Studied, Applicable):
     facets = {SYNTHESIZED: gettext_lazy("Synthesized"), WRITTEN: gettext_lazy("Written")}
     procedural = True
     ages = True
-    loop = Loop.SKILLS
+    loop = loops.SKILLS
     use_shows_in_turns = True
+    is_document = True
+    described = "a routine or way of working, with steps"
+    note_fields = {"title": "a name of two to five words", "steps": STEPS}
 
     def text(self, payload: Skill) -> str:
         return payload.source
@@ -155,9 +160,12 @@ class SkillKind(kinds.Kind[Skill], Studied, Applicable):
         """It was loaded, or most of its commands were run."""
         return _LOADED in signs or 2 * len(signs) > len(_commands(payload))
 
-    def published(self, text: str) -> Skill:
-        """A skill that is installed already, taken as it is whatever rules it breaks."""
-        return Skill(source=text)
+    def is_asked_for(self, typed: str) -> bool:
+        return asks_to_keep(typed)
+
+    def from_memory(self, text: str, subject: Subject) -> Skill | None:
+        """A skill that is installed already is taken as it is, whatever rules it breaks."""
+        return Skill(source=text) if subject is Subject.PROCEDURE else None
 
     def edited(self, payload: Skill, text: str) -> Skill:
         if not document.has_front_matter(text):

@@ -10,11 +10,11 @@ from django.http import HttpRequest
 from conversations.models import Conversation
 from conversations.store import in_batches
 from foundation.accounts.access import Viewer
-from foundation.people.models import Person
+from foundation.people.models import Person, learns_any
 from foundation.web import panels
 from learning.review.models import Item, Revision
 from learning.trust.transitions import standings_of
-from skills import conf
+from skills import conf, loops
 from skills.library.kind import KIND
 from skills.library.models import Sighting
 
@@ -73,8 +73,8 @@ def _had_its_chance(item: Item) -> bool:
     if not item.is_served or not item.approved or not item.approved.approved_at:
         return False
     since = Conversation.objects.filter(
+        learns_any(loops.SKILLS),
         person=item.person_id,
-        agent__learns_skills=True,
         tool_calls__gt=0,
         last_at__gt=item.approved.approved_at,
     )

@@ -16,14 +16,13 @@ from foundation.errors import InvalidError
 from foundation.jobs.models import Job, Queue
 from foundation.jobs.queue import job
 from foundation.people.directory import lock
-from foundation.people.models import Loop
 from learning.review import extractors, revisions
 from learning.review.citations import Citation
 from learning.review.extractors import Reading
 from learning.review.models import Item, Scope
 from learning.review.states import ENDED
 from learning.trust import uses
-from skills import conf
+from skills import conf, loops
 from skills.library import amendments
 from skills.library.kind import KIND, Skill
 from skills.library.models import Sighting, Trace
@@ -33,7 +32,9 @@ from skills.signals.usage import Trouble, Usage, usages
 _NO_CAUSE = "Tasks that followed these steps have failed. Check each step's result before the next."
 
 
-@extractors.extractor_of_many("skills.follow", gettext_lazy("Look for uses of skills"), Loop.SKILLS)
+@extractors.extractor_of_many(
+    "skills.follow", gettext_lazy("Look for uses of skills"), loops.SKILLS
+)
 def follow(readings: Sequence[Reading]) -> None:
     items = Item.objects.filter(kind=KIND, approved__isnull=False).exclude(state__in=ENDED)
     known: dict[Scope, dict[str, Item]] = {}

@@ -12,11 +12,12 @@ from conversations.models import Conversation
 from conversations.store import in_batches
 from foundation.encryption.keys import ErasedError
 from foundation.errors import ConflictError, InvalidError
-from foundation.people.models import Loop, Person, Project
+from foundation.people.models import Person, Project
 from learning.review import extractors
 from learning.review.extractors import Mining
 from learning.review.readings import Reading, Sitting, portions, save_cursors, unchanged
-from skills import conf
+from learning.study.jobs import take_over
+from skills import conf, loops
 from skills.library.models import Trace
 from skills.library.skill_proposals import propose_procedure
 from skills.mining import procedures, skill_loads
@@ -26,7 +27,7 @@ _CURSOR = "skills.traces"
 _RUNS = TypeAdapter(list[Run])
 
 
-@extractors.miner("skills.mine", _("Look for skills"), Loop.SKILLS)
+@extractors.miner("skills.mine", _("Look for skills"), loops.SKILLS)
 def mine(mining: Mining) -> str | None:
     owner, conversations = mining.owner, mining.conversations
     unread = conversations.exclude(skill_trace__as_of=F("updated_at"))
@@ -113,3 +114,6 @@ def after_blanking(conversation: Conversation) -> None:
 def after_merge(into: Project) -> None:
     Trace.objects.filter(conversation__project=into).update(mined=False)
     mine.enqueue(into.person_id)
+
+
+take_over("skills.llm")

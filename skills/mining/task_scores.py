@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from conversations.calls.steps import Step
 from conversations.tasks import Task
 from conversations.transcript import Turn
-from foundation.text.keep_requests import asks_to_keep
 from skills import conf
+from skills.keep_requests import asks_to_keep
 
 _STEPS_OF_A_WAY_AROUND = 3
 

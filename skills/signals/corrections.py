@@ -11,8 +11,8 @@ from conversations.calls.roles import Role, role_of_tool
 from conversations.calls.steps import Step, reference, steps_of
 from conversations.tasks import command_of
 from conversations.transcript import CallStatus, Origin, Turn
-from foundation.text.keep_requests import asks_to_keep
 from foundation.text.served import without_served
+from skills.keep_requests import asks_to_keep
 from skills.mining import templates
 from skills.signals import phrases
 from skills.signals.signal import Advice, Signal, SignalType, Topic

@@ -10,7 +10,7 @@ from conversations.models import Conversation
 from foundation.accounts.models import Role
 from foundation.audit.actors import CLI
 from foundation.people import directory
-from foundation.people.agents import LOOP_SWITCHES, ensure_agent, get_agent
+from foundation.people.agents import ensure_agent, get_agent, loop_switches
 from foundation.tokens.actions import create_token
 from foundation.tokens.models import Token
 from learning.review import proposals
@@ -29,7 +29,7 @@ def test_a_members_upload_is_their_own_and_starts_no_agent_learning(sign_in, run
     upload(member, person="bob", agent="fresh")
     run_jobs()
     assert Conversation.objects.get().person.identifier == "ana"
-    assert not any(getattr(get_agent("fresh"), name) for name in LOOP_SWITCHES)
+    assert not any(getattr(get_agent("fresh"), name) for name in loop_switches())
     assert "Ask an admin to switch its learning on" in member.get("/conversations/import/").text
 
 

@@ -16,13 +16,13 @@ def test_every_old_path_leads_to_what_its_module_held():
 def test_the_paths_that_the_first_releases_docs_and_migrations_name_still_work():
     import learning.ids
     import learning.people.fields
+    from learning.conversations.formats import claude_ai, detection
     from learning.hooks import Hook
+    from learning.people import erasure
     from learning.web.panels import panel
     from skills.mining.vocabulary import purpose_of
 
     from foundation.encryption.fields import SealedText
-    from learning.conversations.formats import claude_ai, detection
-    from learning.people import erasure
     from learning.review import citing, extracting, proposing
 
     assert learning.people.fields.SealedText is SealedText

@@ -9,7 +9,7 @@ from foundation.audit.actors import CLI
 from foundation.jobs import runner
 from foundation.jobs.models import Job, JobState
 from foundation.people import directory
-from foundation.people.agents import LOOP_SWITCHES, set_switches
+from foundation.people.agents import loop_switches, set_switches
 from learning.review.models import Item
 from tests.helpers import approve, eventually, pending
 
@@ -51,7 +51,7 @@ def test_an_import_that_proposes_nothing_says_why(upload, typed, fields, reason)
 
 
 def test_it_names_the_switch_or_the_pause_that_kept_it_from_learning(upload, person, agent):
-    set_switches(agent=agent, switches=dict.fromkeys(LOOP_SWITCHES, False), actor=CLI)
+    set_switches(agent=agent, switches=dict.fromkeys(loop_switches(), False), actor=CLI)
     directory.set_paused(person=person, paused=True, actor=CLI)
     result = upload(chat("I live in Lisbon."))
     assert "Learning is paused" in result

@@ -89,7 +89,7 @@ def test_what_help_lists_is_what_there_is(cli, agent):
     assert list(choices.MEMORY_HOSTS) == list(NOTEBOOKS)
     assert set(choices.TARGET_TYPES) == set(all_types())
     assert list(choices.ROLES) == Role.values
-    assert ["name", *choices.SWITCHES] == list(cli.json("agent", "list")[0])
+    assert set(choices.SWITCHES) < set(cli.json("agent", "list")[0])
     for source in (DateOrder, DecimalMark, Event, Miss, Outcome, Queue, TokenScope):
         assert list(getattr(choices, source.__name__)) == list(source)
 

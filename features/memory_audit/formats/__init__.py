@@ -66,7 +66,7 @@ def read_bytes(data: bytes, path: Path, person: str, layout: Layout | None = Non
 def _notes(text: str, path: Path) -> list[Note]:
     name = path.name.lower()
     if name == "skill.md":
-        return [Note(text, 1, subject=Subject.SKILL)]
+        return [Note(text, 1, subject=Subject.PROCEDURE)]
     text = _plain(text)
     if name in _LEARNINGS or path.parent.name == ".learnings":
         return learnings.entries(text)
@@ -91,7 +91,7 @@ def _capped(contents: Contents) -> Contents:
 
 def _tidied(note: Note) -> Note:
     """A whole SKILL.md is kept as it is written."""
-    if note.subject is Subject.SKILL:
+    if note.subject is Subject.PROCEDURE:
         return note
     lines = _plain(note.text).split("\n")
     return replace(note, text="\n".join(line.rstrip() for line in lines))

@@ -18,7 +18,7 @@ _REMEDY = ("suggested action", "suggested fix")
 def entries(text: str) -> list[Note]:
     records = list(_RECORD.finditer(text))
     if not records:
-        return [replace(note, subject=Subject.LESSON) for note in markdown.entries(text)]
+        return [replace(note, subject=Subject.EXPERIENCE) for note in markdown.entries(text)]
     notes, line, counted = [], 1, 0
     for record, end in zip(records, [*(r.start() for r in records[1:]), len(text)], strict=True):
         line, counted = line + text.count("\n", counted, record.start()), record.start()
@@ -32,7 +32,9 @@ def entries(text: str) -> list[Note]:
             notes.append(Note(what, line, record[1], Subject.WISH))
         else:
             stop = "." if remedy and what[-1].isalnum() else ""
-            notes.append(Note(f"{what}{stop} {remedy}".strip(), line, record[1], Subject.LESSON))
+            notes.append(
+                Note(f"{what}{stop} {remedy}".strip(), line, record[1], Subject.EXPERIENCE)
+            )
     return notes
 
 

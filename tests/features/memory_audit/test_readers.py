@@ -53,7 +53,7 @@ def test_a_file_is_split_into_entries_that_stand_alone(source, expected):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_reads_the_same_in_any_encoding_and_keeps_its_line_numbers(encoding):
     (note,) = read("# Me\r\n\r\n- Lives in Málaga.\r\n".encode(encoding), "USER.md").notes
-    assert (note.text, note.line, note.subject) == ("Lives in Málaga.", 3, "fact")
+    assert (note.text, note.line, note.subject) == ("Lives in Málaga.", 3, "person")
 
 
 def test_a_learning_is_its_summary_and_its_remedy():

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import pytest
 from django.core.management import call_command
 from django.db import connection, connections
+from django.db.migrations.executor import MigrationExecutor
 
 from conversations.models import Conversation
 from conversations.removal import delete_conversation
@@ -180,10 +181,21 @@ def test_a_backup_made_under_steady_writing_is_of_one_moment(cli, tell, tmp_path
 def test_a_backup_from_an_older_schema_is_migrated(cli, tell, tmp_path):
     tell("ana", "I live in Oslo.")
     call_command("migrate", "operations", "zero", verbosity=0)
+    # As in 0.1.0, with a column for each loop.
+    old = MigrationExecutor(connections["default"]).migrate([("people", "0004_namesakes")])
+    agents = old.apps.get_model("people", "Agent").objects
+    agents.create(name="idle", strict_playbooks=False)
+    agents.create(name="picky", learns_lessons=True, learns_reflection=True)
     backups.write(tmp_path / "old.zip")
     call_command("migrate", verbosity=0)
+    cli.json("agent", "set", "idle", "--on", "skills")
     cli.json("restore", tmp_path / "old.zip", "--yes")
     assert facts(cli, "ana")
+    assert cli("agent", "list").stdout.splitlines() == [
+        "helper: profile, skills, lessons, scenarios, reflection, strict-playbooks",
+        "idle: all off",
+        "picky: lessons, reflection, strict-playbooks",
+    ]
     assert not startup.is_behind()
 
 

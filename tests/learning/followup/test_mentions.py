@@ -24,7 +24,7 @@ MISSING = "zsh: no matches found: *.orig"
 
 
 def answer(cli, tmp_path, *notes):
-    Agent.objects.update(learns_profile=True)
+    Agent.objects.update(loops={"lessons": True, "profile": True})
     packet, file = cli.json("study", "next")["packet"], tmp_path / "answer.json"
     file.write_text(json.dumps({"notes": notes}))
     cli.json("study", "answer", packet, str(file))

@@ -180,5 +180,6 @@ def test_a_malformed_note_is_dropped_with_its_cause_and_costs_no_other(converse,
 
 def test_a_kind_whose_loop_is_off_is_not_proposed(converse, study, agent):
     converse("short replies please")
-    type(agent).objects.update(learns_profile=False)
+    agent.learns_profile = False
+    agent.save()
     assert "switched off" in study(note("Be brief.", "short replies"))["dropped"][0]["reason"]
