@@ -14,7 +14,7 @@ __all__ = ["NOT_TEXT", "UNREADABLE", "decode", "decoder_for", "encoding_of", "in
 UNREADABLE = "\ufdd0"
 NOT_TEXT = _("It is damaged, or in an encoding such as Windows-1252 or GBK. Save it as UTF-8.")
 
-codecs.register_error("unreadable", lambda error: (UNREADABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("unreadable", lambda error: (UNREADABLE, error.end))
 
 
 def decoder_for(head: bytes) -> codecs.IncrementalDecoder:
