@@ -10,6 +10,7 @@ from foundation.app_config import SignoffApp
 _modules = [f"{app.name}.urls" for app in apps.get_app_configs() if isinstance(app, SignoffApp)]
 
 urlpatterns = [
-    *(path("", include(module)) for module in _modules if find_spec(module)),
     path("", include("signoff.api.urls")),
+    # Higher floors first: an app's own page for its kind goes before the engine's for any kind.
+    *(path("", include(module)) for module in reversed(_modules) if find_spec(module)),
 ]

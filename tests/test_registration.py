@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from django.apps import apps
+from django.urls import URLPattern, get_resolver, resolve
 
 from foundation.app_config import SignoffApp
 
@@ -39,3 +40,14 @@ def test_an_app_listens_to_hooks_in_one_module_which_it_names():
     }
     assert {name for _app, name in listening} == {"listeners"}
     assert [app.name for app, name in listening if name not in app.registers] == []
+
+
+def test_no_route_is_hidden_behind_another():
+    fixed = [
+        (f"/{route.pattern}", route.callback)
+        for included in get_resolver().url_patterns
+        for route in included.url_patterns
+        if isinstance(route, URLPattern) and not set("<^") & set(str(route.pattern))
+    ]
+    assert len(fixed) > 50
+    assert [url for url, view in fixed if resolve(url).func is not view] == []
