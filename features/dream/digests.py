@@ -1,7 +1,7 @@
 """Writing a day's digest: one for each project, since a project's notes are served only there."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime, time, timedelta
 
 from django.db import transaction
@@ -9,23 +9,31 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import ngettext
 
+from conversations import tasks
 from conversations.models import Conversation
 from conversations.transcript import Origin, Turn
-from features.dream import auto_release
+from features.dream import auto_release, llm
 from features.dream.kinds import DigestKind, DigestText
 from features.dream.models import Digest
+from features.dream.remarks import remarks
 from features.dream.reports import Log, Move
-from features.dream.sections import Notes, Section, listed_in_digests, render
+from features.dream.sections import MOST_LINES, Notes, Section, listed_in_digests, render
+from features.search.summary import summarize
 from foundation.audit.actors import SYSTEM
 from foundation.people.directory import lock
 from foundation.people.models import Person, learns_any
+from learning.llm.ask import LlmError
+from learning.review.citations import Citation
 from learning.review.drafts import Draft
 from learning.review.models import Evidence, Item, Scope
 from learning.review.proposals import Result, propose
 from learning.review.revisions import revise
 from learning.review.states import ENDED, SERVED, State
+from learning.study.withheld import is_withheld
 
 SOURCE = "dream"
+# A long conversation gets a line for each of its tasks that took this many turns.
+_TASK_TURNS = 10
 
 Talk = dict[Conversation, list[Turn]]
 
@@ -139,3 +147,36 @@ def _offer(digest: Digest, notes: Notes, conversations: int) -> Item | None:
     )
     proposed = propose(person=digest.person, draft=draft)
     return proposed.item if proposed.result is Result.CREATED else None
+
+
+def take_notes(conversations: Mapping[str, list[Turn]], log: Log) -> Notes:
+    """By conversation id, its turns of that day, of which at least one was typed."""
+    notes = Notes()
+    lines_each = max(1, MOST_LINES // len(conversations))
+    # The longest come first, since a busy day's summary is cut short.
+    longest_first = sorted(conversations.items(), key=lambda pair: -len(pair[1]))
+    for place, (pk, turns) in enumerate(longest_first):
+        summaries, found = _summaries(turns, lines_each), list(remarks(turns))
+        if log.use_llm and place < MOST_LINES and not is_withheld(pk):
+            try:
+                written, quoted = llm.write_notes(turns)
+            except LlmError as error:
+                log.use_llm = False
+                log.trouble(error)
+            else:
+                summaries = [written] if written.strip() else summaries
+                cited = {remark.turn_id for remark in quoted}
+                found = quoted + [remark for remark in found if remark.turn_id not in cited]
+        notes.sections[Section.SUMMARY] += summaries
+        for remark in found:
+            notes.sections[remark.section].append(remark.text)
+            notes.citations.append(Citation(remark.turn_id, remark.quote))
+        notes.citations.append(Citation(next(t.id for t in turns if t.origin is Origin.TYPED)))
+    return notes
+
+
+def _summaries(turns: list[Turn], most: int) -> list[str]:
+    parts = [task.turns for task in tasks.split(turns) if len(task.turns) >= _TASK_TURNS]
+    longest = sorted(range(len(parts)), key=lambda index: -len(parts[index]))[:most]
+    chosen = [parts[index] for index in sorted(longest)] if len(longest) > 1 else [turns]
+    return [summarize(part).text for part in chosen]

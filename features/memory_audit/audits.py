@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from django.db import transaction
@@ -13,8 +14,7 @@ from conversations import locations
 from conversations.models import Conversation
 from conversations.projects import ensure_project, place_of
 from features.memory_audit import comparison, discovery, formats, hosts, intake
-from features.memory_audit.models import MemoryAudit, MemoryUpload
-from features.memory_audit.uploads import name_of, path_for
+from features.memory_audit.models import MemoryAudit, MemorySource, MemoryUpload
 from foundation.audit.actors import Actor
 from foundation.audit.log import Action
 from foundation.errors import InvalidError
@@ -137,3 +137,32 @@ def _project_of(person: Person, path: Path) -> locations.ProjectRef | None:
         return None
     place = locations.project_at(path.parent)
     return None if place.key.startswith("name:") else place
+
+
+def name_of(upload: MemoryUpload) -> Path:
+    name = Path(Path(upload.name).name)
+    is_skill = name.name.lower() == "skill.md"
+    return formats.folder_for(upload.data, 0) / name if is_skill else name
+
+
+def path_for(
+    person: Person, name: Path, contents: Contents, project: str, taken: set[Path]
+) -> Path:
+    """That of the earlier upload which this is a new version of, else one that is free."""
+    entries = {intake.lookup_of(person, note.text) for note in contents.notes}
+    sources = MemorySource.objects.filter(person=person).order_by("-read_at")
+    earlier = {Path(source.path): source for source in sources}
+    for path, source in earlier.items():
+        is_namesake = path.name == name.name and not path.is_absolute() and path not in taken
+        if is_namesake and _is_version(source, entries, project):
+            return path
+    numbered = (Path(f"upload-{number}", name.name) for number in count(2))
+    return name if name not in earlier else next(each for each in numbered if each not in earlier)
+
+
+def _is_version(source: MemorySource, entries: set[str], project: str) -> bool:
+    """Two projects share boilerplate, so only a project's name can vouch for a changed entry."""
+    before = intake.items_of(source).keys()
+    if project and source.project:
+        return project.casefold() == source.project.casefold() and bool(entries & before)
+    return entries == before or bool(entries & before and (entries < before or entries > before))

@@ -1,5 +1,6 @@
 """Follows each skill into the conversations that load it, and proposes revisions from them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -22,13 +23,13 @@ from learning.review.extractors import Reading
 from learning.review.models import Item, Scope
 from learning.review.states import ENDED
 from learning.trust import uses
-from skills import conf, loops
-from skills.library import amendments
+from skills import conf, document, loops
 from skills.library.kind import KIND, Skill
 from skills.library.models import Sighting, Trace
 from skills.signals import corrections
 from skills.signals.usage import Trouble, Usage, usages
 
+CORRECTIONS, PROBLEMS = "Corrections", "Known problems"
 _NO_CAUSE = "Tasks that followed these steps have failed. Check each step's result before the next."
 
 
@@ -87,7 +88,7 @@ def _note(item: Item, conversation: Conversation, usage: Usage) -> None:
         return  # One person's words don't go into a skill that everyone is served.
     if usage.correction and sighting.corrected and not was_corrected:
         reason = _("The skill was used, and then you corrected the agent.")
-        _revise(item, amendments.CORRECTIONS, [usage.correction], reason)
+        _revise(item, CORRECTIONS, [usage.correction], reason)
     elif trouble and not had_trouble:
         _revise_if_it_keeps_failing(item, sighting.revision)
 
@@ -106,7 +107,7 @@ def _revise_if_it_keeps_failing(item: Item, revision: int) -> None:
     troubles = [Trouble(**sighting.trouble) for sighting in latest[:needed] if sighting.trouble]
     if len(troubles) == needed:
         reason = _("The skill went wrong in each of its last %d uses.") % needed
-        _revise(item, amendments.PROBLEMS, troubles, reason)
+        _revise(item, PROBLEMS, troubles, reason)
 
 
 def _revise(item: Item, heading: str, troubles: Sequence[Trouble], reason: str) -> None:
@@ -114,7 +115,7 @@ def _revise(item: Item, heading: str, troubles: Sequence[Trouble], reason: str) 
     notes = Counter(trouble.note for trouble in troubles)
     telling = max(troubles, key=lambda each: (each.note != _NO_CAUSE, notes[each.note]))
     try:
-        source = amendments.amended(skill.source, heading, telling)
+        source = amended(skill.source, heading, telling)
     except InvalidError:
         return  # Its front matter is broken, which the person has to repair first.
     revisions.revise(
@@ -150,3 +151,20 @@ def after_blanking(conversation: Conversation) -> None:
 def add_corrections(turns: Sequence[Turn], positions: set[int]) -> None:
     found = {signal.turns[0] for signal in corrections.signals(turns)}
     positions.update(index for index, turn in enumerate(turns) if reference(turn) in found)
+
+
+def amended(source: str, heading: str, trouble: Trouble) -> str:
+    """A command that another replaced is changed where it stands. Anything else gets a note."""
+    body = document.parse(source).body
+    front = source.removesuffix(body)
+    if trouble.step and trouble.instead and trouble.instead not in body:
+        step = re.compile(rf"(?<![\w./-]){re.escape(trouble.step)}(?![\w:-])")
+        if step.search(body):
+            return step.sub(lambda _match: trouble.instead, source)
+    if trouble.note in body:
+        return source
+    newline = "\r\n" if "\r\n" in source else "\n"
+    line = f"- {trouble.note}{newline}"
+    if section := re.search(rf"(?m)^## {heading}\r?\n\s*(?:- .*\n)*", body):
+        return front + body[: section.end()] + line + body[section.end() :]
+    return f"{source.rstrip()}{newline * 2}## {heading}{newline * 2}{line}"

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from conversations.projects import ensure_project, place_of
+from features.dream.consolidation import groups, similar_pairs
 from features.dream.models import Report
-from features.dream.related_groups import groups, similar_pairs
 from features.dream.runs import dream_now
 from foundation.audit.actors import CLI
 from learning.review import decisions
