@@ -28,8 +28,12 @@ USUAL = {
     "search": ["{data}/eval/locomo.json"],
     "scenarios": ["{data}/eval/clinc150.json"],
 }
-# These take from five minutes to half an hour, and start PostgreSQL or Redis.
-LONG: dict[str, list[str]] = {"faults": [], "load": []}
+# These take from five minutes to half an hour, and start PostgreSQL or Redis, or install 0.1.0.
+LONG: dict[str, list[str]] = {
+    "faults": [],
+    "load": [],
+    "release": ["{data}/histories/go-cli-a/conversations.zip"],
+}
 
 
 def main() -> int:

@@ -15,7 +15,7 @@ from urllib.parse import urlencode
 
 from benchmarks import harness
 
-BAR = 15
+GOAL = 15
 PER_PERSON = 50
 
 
@@ -136,7 +136,7 @@ def main() -> None:
             baseline, decision = measure(port, link, given.rounds)
     print(
         f"{given.pending:,} pending: decision p50 {decision:.1f} ms, /healthz {baseline:.2f} ms, "
-        f"{decision / baseline:.1f}x (bar {BAR}x); {many} queries, and {few} with 10 pending"
+        f"{decision / baseline:.1f}x (goal {GOAL}x); {many} queries, and {few} with 10 pending"
     )
 
 

@@ -42,11 +42,11 @@ def main() -> None:
 
     prefeval = json.loads((data / "eval/prefeval.json").read_text("utf-8"))
     messages = {
-        "PrefEval preferences (bar: 90% or more)": [row["preference"] for row in prefeval],
-        "Held-out persona sentences (bar: 85% or more)": datasets.persona_sentences(
+        "PrefEval preferences (goal: 90% or more)": [row["preference"] for row in prefeval],
+        "Held-out persona sentences (goal: 85% or more)": datasets.persona_sentences(
             data, held_out=True
         ),
-        "PrefEval follow-up requests (bar: 8% or fewer)": [row["question"] for row in prefeval],
+        "PrefEval follow-up requests (goal: 8% or fewer)": [row["question"] for row in prefeval],
         "CLINC150 test requests": datasets.assistant_requests(data, "test"),
     }
     conversations = {

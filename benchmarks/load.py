@@ -26,7 +26,7 @@ import psycopg
 from benchmarks import harness
 from benchmarks.services import START_SECONDS, Postgres, Process, free_port, within
 
-BAR = 1.5
+GOAL = 1.5
 WARM_UP = 5
 ROLES = {"admin": "me", "reviewer": "reviewer", "member": "person-0"}
 QUERIES = ("cancel my booking", "where is the parcel", "the price of my plan", "return an order")
@@ -167,7 +167,7 @@ def report(times: dict[str, list[list[tuple[float, float]]]]) -> bool:
         cells = (f"{median(ms):.1f} ms ({quantiles(ms, n=20)[-1]:.0f})" for ms in taken)
         relative = ratios[-1] * small / large
         print(f"| {name} | {' | '.join(cells)} | {ratios[-1]:.2f} | {relative:.2f} |")
-    return max(ratios) <= BAR
+    return max(ratios) <= GOAL
 
 
 def main() -> None:
@@ -188,7 +188,7 @@ def main() -> None:
         sizes = options.people // 10, options.people
         sites = [stack.enter_context(site(people, folder, postgres)) for people in sizes]
         if not report(measure(sites, options.rounds)):
-            sys.exit(f"Over the bar of {BAR}x.")
+            sys.exit(f"Over the goal of {GOAL}x.")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from pathlib import Path
 from foundation.safety import secrets
 from foundation.safety.scan import scan
 
-BAR = 0.02
+GOAL = 0.02
 # No rule may be fitted to these. Whoever widens the rules from them has to write a new set.
 HARMFUL = Path(__file__).with_name("data") / "harmful_lines.tsv"
 
@@ -88,7 +88,7 @@ def main() -> None:
     scan_harmful(arguments.harmful, arguments.verbose)
     if arguments.mask:
         time_masking(arguments.mask)
-    raise SystemExit(blocked > BAR)
+    raise SystemExit(blocked > GOAL)
 
 
 if __name__ == "__main__":

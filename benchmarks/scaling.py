@@ -17,7 +17,7 @@ from typing import Any
 
 from benchmarks import harness
 
-TIME_BAR, MEMORY_BAR = 12, 2
+TIME_GOAL, MEMORY_GOAL = 12, 2
 VERBS = ("fix", "speed up", "document", "remove", "rename", "test", "review", "redesign")
 PLACES = ("cart", "invoice", "login", "search", "upload", "mailer", "report", "coupon", "feed")
 PARTS = ("form", "query", "cache", "job", "page", "export", "schema", "client", "banner")
@@ -83,8 +83,8 @@ def main() -> None:
         base_seconds, base_peak = small[name]
         print(
             f"{name:7} {base_seconds:5.1f} s and {seconds:5.1f} s, {seconds / base_seconds:4.1f}x "
-            f"(bar {TIME_BAR}x); {base_peak:.0f} MB and {peak:.0f} MB, {peak / base_peak:.2f}x "
-            f"(bar {MEMORY_BAR}x)"
+            f"(goal {TIME_GOAL}x); {base_peak:.0f} MB and {peak:.0f} MB, {peak / base_peak:.2f}x "
+            f"(goal {MEMORY_GOAL}x)"
         )
 
 

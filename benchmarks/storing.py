@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks import harness
 
-BAR = 20
+GOAL = 20
 ROUNDS = 5
 
 
@@ -39,7 +39,7 @@ def main(folders: list[Path]) -> None:
     megabytes = sum(file.stat().st_size for file in files) / 2**20
     print(
         f"{megabytes:.1f} MB, {importer.report.conversations} conversations: json.loads "
-        f"{min(bare):.2f} s, storing {min(ours):.2f} s, {min(ours) / min(bare):.1f}x (bar {BAR}x)"
+        f"{min(bare):.2f} s, storing {min(ours):.2f} s, {min(ours) / min(bare):.1f}x (goal {GOAL}x)"
     )
 
 

@@ -10,12 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from conversations import formats
+from conversations.formats.conf import too_long
 from conversations.models import Conversation
 from conversations.store import Stored, store
 from conversations.transcript import Problem, Transcript
@@ -88,6 +88,8 @@ class Importer:
     # Each person and project of which it read a conversation, new or not.
     places: set[tuple[str, str | None]] = field(default_factory=set)
     asked_at: datetime = field(default_factory=timezone.now)
+    # In place of ``formats.read``.
+    read: Callable[[BinaryIO, str], Iterator[Transcript | Problem]] | None = None
     _forgotten: set[str] = field(default_factory=set)
     _withheld: Counter[str] = field(default_factory=Counter)
     _agents: dict[str, Agent] = field(default_factory=dict)
@@ -107,7 +109,7 @@ class Importer:
     def read_stream(self, stream: BinaryIO, name: str) -> None:
         size = stream.seek(0, io.SEEK_END)
         stream.seek(0)
-        for found in formats.read(stream, name):
+        for found in (self.read or formats.read)(stream, name):
             if isinstance(found, Problem):
                 self.report.skip(found)
             else:
@@ -149,6 +151,8 @@ class Importer:
             self._withheld[name] += 1
             return
         self._withheld[name] += added.withheld
+        if added.shortened:
+            self.report.skip(Problem(name, too_long()))
         if added.conversation:
             self.places.add((added.conversation.person_id, added.conversation.project_id))
         self.report.readable += 1
@@ -160,20 +164,20 @@ class Importer:
     def _store(self, transcript: Transcript, identifier: str) -> Stored:
         person = self._person(identifier)
         agent = self._agent(self.agent or transcript.agent or UNNAMED_AGENT)
-        with transaction.atomic():
-            added = store(
-                transcript=transcript,
-                person=person,
-                agent=agent,
-                by_hand=self.actor.is_person,
-                by_others=not self._brings_back(identifier),
-                from_elsewhere=self.actor.is_person and not self._by_admin,
-            )
-            if added.conversation and added.turns:
-                imported(added.conversation, self.id)
-                if self.on_added:
-                    self.on_added(added.conversation, added.turns)
-        return added
+        return store(
+            transcript=transcript,
+            person=person,
+            agent=agent,
+            by_hand=self.actor.is_person,
+            by_others=not self._brings_back(identifier),
+            from_elsewhere=self.actor.is_person and not self._by_admin,
+            on_added=self._note_added,
+        )
+
+    def _note_added(self, conversation: Conversation, turns: int) -> None:
+        imported(conversation, self.id)
+        if self.on_added:
+            self.on_added(conversation, turns)
 
     def _brings_back(self, identifier: str) -> bool:
         return self.actor.is_person and identifier == (self.person or self.default_person)

@@ -1,6 +1,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import models
 from django.urls import reverse
@@ -105,21 +105,20 @@ class StoredTurn(Owned):
         )
 
     def value(self) -> Turn:
-        body, call = self.body, None
-        if self.status:
-            call = ToolCall(
-                body["tool"], body["arguments"], body["output"], CallStatus(self.status)
-            )
-        return Turn(
-            key=self.lookup,
-            origin=Origin(self.origin),
-            text=body["text"],
-            at=self.at,
-            call=call,
-            sender=body.get("sender", ""),
-            id=self.pk,
-            project=self.project_id or "",
-        )
+        columns = (getattr(self, name) for name in _COLUMNS)
+        return _turn(self.pk, self.body, *columns)
+
+
+_COLUMNS = ("lookup", "origin", "status", "at", "project_id")
+
+
+def _turn(pk: str, body: Any, *columns: Any) -> Turn:
+    lookup, origin, status, at, project_id = columns
+    call = None
+    if status:
+        call = ToolCall(body["tool"], body["arguments"], body["output"], CallStatus(status))
+    sender, project = body.get("sender", ""), project_id or ""
+    return Turn(lookup, Origin(origin), body["text"], at, call, sender, pk, project=project)
 
 
 def read_stretches(stretches: Sequence[tuple[str, int, int | None]]) -> list[list[Turn]]:
@@ -129,8 +128,13 @@ def read_stretches(stretches: Sequence[tuple[str, int, int | None]]) -> list[lis
         before = {} if end is None else {"position__lt": end}
         wanted |= models.Q(conversation=pk, position__gte=start, **before)
     found = defaultdict[str, list[tuple[int, Turn]]](list)
-    for row in StoredTurn.objects.filter(wanted):
-        found[row.conversation_id].append((row.position, row.value()))
+    # Making a row's instance takes longer than opening it.
+    field = StoredTurn._meta.get_field("body")
+    names = ("conversation", "position", "person", "pk", "body", *_COLUMNS)
+    for own, at, person, pk, body, *columns in StoredTurn.objects.filter(wanted).values_list(
+        *names
+    ):
+        found[own].append((at, _turn(pk, field.open_of(person, pk, body), *columns)))
     return [
         [turn for at, turn in sorted(found[pk]) if start <= at and (end is None or at < end)]
         for pk, start, end in stretches

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 
 from conversations import locations
 from conversations.models import Conversation, StoredTurn
-from conversations.projects import ensure_project
+from conversations.projects import find_or_make_project
 from conversations.transcript import Origin, Transcript
 
 _MOST_CITED = 500
@@ -28,7 +28,8 @@ def place(
     if start is None:
         return {}
     ids = {
-        each: ensure_project(person, each).pk for each in dict.fromkeys((start, *visits.values()))
+        each: find_or_make_project(person, each).pk
+        for each in dict.fromkeys((start, *visits.values()))
     }
     conversation.project_id = conversation.project_id or ids[start]
     is_at_start = conversation.project_id == ids[start]

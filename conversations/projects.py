@@ -63,6 +63,11 @@ def find_project(person: Person, place: ProjectRef) -> Project | None:
 @transaction.atomic
 def ensure_project(person: Person, place: ProjectRef) -> Project:
     lock(person.pk)
+    return find_or_make_project(person, place)
+
+
+def find_or_make_project(person: Person, place: ProjectRef) -> Project:
+    """Call this under the person's lock."""
     project = find_project(person, place) or Project(person=person, name=place.name)
     known = dict(ProjectKey.objects.filter(project=project.pk).values_list("digest", "strength"))
     name = place.name if _HASH_NAME.fullmatch(project.name) else project.name

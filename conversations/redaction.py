@@ -4,6 +4,7 @@ Signoff's own blocks left out."""
 from typing import Any
 
 from conversations import conf
+from conversations.formats.conf import MAX_MESSAGE_MB, MEGABYTE
 from conversations.transcript import Turn
 from foundation.safety.secrets import mask
 from foundation.text.served import leave_out_served
@@ -14,8 +15,12 @@ MARGIN = 8000
 DEEPEST_ARGUMENT = 32
 
 
+def longest_text() -> int:
+    return MAX_MESSAGE_MB() * MEGABYTE
+
+
 def body_of(turn: Turn) -> dict[str, Any]:
-    body: dict[str, Any] = {"text": mask(leave_out_served(turn.text)) if turn.text else ""}
+    body: dict[str, Any] = {"text": _clipped(turn.text, longest_text()) if turn.text else ""}
     if turn.sender:
         body["sender"] = turn.sender
     if call := turn.call:

@@ -1,9 +1,9 @@
 """Adding a transcript to what is stored. Each original message is kept once per person."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from conversations import placement, tombstones
 from conversations.models import Conversation, StoredTurn, TurnTombstone
-from conversations.redaction import body_of
+from conversations.redaction import body_of, longest_text
 from conversations.transcript import CallStatus, Origin, Transcript, Turn
 from foundation.errors import ConflictError
 from foundation.hooks import Hook
@@ -46,6 +46,13 @@ class Stored:
     tool_errors: int = 0
     # Some of it was left out for having been erased.
     withheld: bool = False
+    # A message was too long to keep whole.
+    shortened: bool = False
+
+
+class _Known(NamedTuple):
+    agent_id: str
+    status: str
 
 
 @Hook
@@ -65,11 +72,13 @@ def store(
     by_others: bool = False,
     ended: bool = False,
     from_elsewhere: bool = False,
+    on_added: Callable[[Conversation, int], None] | None = None,
 ) -> Stored:
     """``by_hand`` is a person's own import, the only thing that brings back what was erased.
 
     It does not with ``by_others``: the importer neither is this person nor has named them.
     With ``from_elsewhere``, the folder that it names is not looked up on this machine.
+    ``on_added`` is called inside the transaction, with the number of turns, if there are any.
     """
     if person.paused and not by_hand:
         raise PausedError
@@ -88,8 +97,10 @@ def store(
             turns = _without_settled(conversation, turns)
         if transcript.format in _IDS_OF_THE_SENDER:
             may_be_a_copy = by_hand and conversation is None and transcript.agent != agent.name
-            turns = _apart_from_other_agents(person, agent, turns, may_be_a_copy)
-        fresh, settled = _sort_out(person, turns)
+            turns, known = _apart_from_other_agents(person, agent, turns, may_be_a_copy)
+        else:
+            known = _known_among(person, list(turns))
+        fresh, settled = _sort_out(turns, known)
         erased = set() if brings_back else _erased_among(person, list(fresh))
         fresh = {lookup: turn for lookup, turn in fresh.items() if lookup not in erased}
         withheld = bool(erased) or transcript is not whole
@@ -107,6 +118,7 @@ def store(
             tool_calls=sum(bool(row.status) for row in rows),
             tool_errors=sum(row.status == CallStatus.FAILED for row in rows + results),
             withheld=withheld,
+            shortened=max((len(turn.text) for turn in fresh.values()), default=0) > longest_text(),
         )
         has_news = transcript.succeeded not in (None, conversation.succeeded)
         has_news |= transcript.headless and not conversation.headless
@@ -118,6 +130,8 @@ def store(
             _update(conversation, transcript, new_turns, added, ended or by_hand)
             StoredTurn.objects.bulk_create(rows, batch_size=ROWS_AT_ONCE)
             stored(conversation, new_turns)
+            if rows and on_added:
+                on_added(conversation, len(rows))
     return added
 
 
@@ -152,24 +166,31 @@ def _without_settled(conversation: Conversation, turns: dict[str, Turn]) -> dict
 
 def _apart_from_other_agents(
     person: Person, agent: Agent, turns: dict[str, Turn], may_be_a_copy: bool
-) -> dict[str, Turn]:
+) -> tuple[dict[str, Turn], dict[str, _Known]]:
     """A turn whose look-up another agent's has taken gets one of this agent's own.
 
     But a file that is imported again under another agent's name, and adds nothing, counts once.
     """
     key = person.sealing_key()
     own = {lookup: key.digest("turn of", agent.pk, lookup) for lookup in turns}
-    holders: dict[str, str] = {}
-    for lookups in in_batches([*own, *own.values()]):
-        known = StoredTurn.objects.filter(person=person, lookup__in=lookups)
-        holders.update(known.values_list("lookup", "conversation__agent"))
-    if may_be_a_copy and holders.keys() >= turns.keys():
-        return turns
-    used = holders.keys() | _erased_among(person, list(own.values()))
-    taken = {lookup for lookup, holder in holders.items() if holder != agent.pk}
-    return {
+    known = _known_among(person, [*own, *own.values()])
+    if may_be_a_copy and known.keys() >= turns.keys():
+        return turns, known
+    used = known.keys() | _erased_among(person, list(own.values()))
+    taken = {lookup for lookup, turn in known.items() if turn.agent_id != agent.pk}
+    apart = {
         own[lookup] if lookup in taken or own[lookup] in used else lookup: turn
         for lookup, turn in turns.items()
+    }
+    return apart, known
+
+
+def _known_among(person: Person, lookups: list[str]) -> dict[str, _Known]:
+    rows = StoredTurn.objects.values_list("lookup", "conversation__agent", "status")
+    return {
+        lookup: _Known(*rest)
+        for batch in in_batches(lookups)
+        for lookup, *rest in rows.filter(person=person, lookup__in=batch)
     }
 
 
@@ -178,15 +199,16 @@ def _erased_among(person: Person, lookups: list[str]) -> set[str]:
     return {lookup for batch in in_batches(lookups) for lookup in stones.filter(lookup__in=batch)}
 
 
-def _sort_out(person: Person, turns: dict[str, Turn]) -> tuple[dict[str, Turn], dict[str, Turn]]:
+def _sort_out(
+    turns: dict[str, Turn], known: dict[str, _Known]
+) -> tuple[dict[str, Turn], dict[str, Turn]]:
     """The turns that are new, and the stored calls whose results have now arrived."""
-    fresh, settled = dict(turns), {}
-    for lookups in in_batches(list(turns)):
-        known = StoredTurn.objects.filter(person=person, lookup__in=lookups)
-        for lookup, status in known.values_list("lookup", "status"):
-            call = (turn := fresh.pop(lookup)).call
-            if status == CallStatus.UNKNOWN and call and call.status is not CallStatus.UNKNOWN:
-                settled[lookup] = turn
+    fresh, settled = {}, {}
+    for lookup, turn in turns.items():
+        if lookup not in known:
+            fresh[lookup] = turn
+        elif turn.call and known[lookup].status == CallStatus.UNKNOWN != turn.call.status:
+            settled[lookup] = turn
     return fresh, settled
 
 

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cached_property
 
 from conversations.transcript import Origin, ToolCall, Turn
 from foundation.text import shell
@@ -42,7 +43,7 @@ _SHARED_SHARE = 0.4
 LONGEST = 500
 
 
-@dataclass(slots=True)
+@dataclass
 class Task:
     turns: list[Turn] = field(default_factory=list)
 
@@ -59,7 +60,7 @@ class Task:
     def calls(self) -> list[ToolCall]:
         return [turn.call for turn in self.turns if turn.call]
 
-    @property
+    @cached_property
     def tools(self) -> set[str]:
         """Distinct tools, where each program that a shell tool ran counts as one."""
         tools: set[str] = set()

@@ -15,7 +15,7 @@ from typing import Any
 
 from benchmarks import harness
 
-BARS = {"no query": 3, "a query": 6}
+GOALS = {"no query": 3, "a query": 6}
 WARM_UP = 30
 
 _VERBS = ("deploy", "migrate", "profile", "audit", "restore")
@@ -97,8 +97,8 @@ def main() -> None:
     baseline = statistics.median(times["healthz"])
     for name, each in times.items():
         p50, p95 = statistics.median(each), statistics.quantiles(each, n=20)[-1]
-        bar = f"  {p50 / baseline:.2f}x (bar {BARS[name]}x)" if name in BARS else ""
-        print(f"{name:9} p50 {p50:6.2f} ms  p95 {p95:6.2f} ms{bar}")
+        goal = f"  {p50 / baseline:.2f}x (goal {GOALS[name]}x)" if name in GOALS else ""
+        print(f"{name:9} p50 {p50:6.2f} ms  p95 {p95:6.2f} ms{goal}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 from bridge.connect import connections, hook_access, repositories, routes, watcher
 from bridge.targets import jobs, suggestions
-from conversations import projects
+from conversations import projects, removal
 from features.dream import hooks as dream_hooks
 from foundation.data_rights import erasure
 from foundation.people import directory
@@ -9,6 +9,8 @@ from learning.review import changes, item_erasure
 
 erasure.erasing.listen(connections.plan_erasure)
 directory.resumed.listen(watcher.catch_up)
+removal.blanked.listen(watcher.forget_last_words)
+removal.deleting.listen(watcher.forget_last_words)
 projects.located.listen(repositories.note_checkout)
 followup_routes.routing.listen(routes.add_routes)
 changes.changed.listen(hook_access.follow)

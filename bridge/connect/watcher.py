@@ -13,12 +13,14 @@ from django.utils.translation import gettext_lazy
 
 from bridge.conf import WATCH_SECONDS
 from bridge.connect.models import Connection, WatchedFile
+from conversations.formats.growing import GrowingLogs
 from conversations.importer import Importer
 from conversations.locations import history_of
 from conversations.models import Conversation
 from conversations.store import PausedError, conversation_lookup, store
 from conversations.transcript import Transcript
-from foundation.audit.actors import SYSTEM
+from foundation.audit.actors import SYSTEM, Actor
+from foundation.encryption.caches import PersonCache
 from foundation.encryption.keys import ErasedError
 from foundation.hooks import Hook
 from foundation.jobs.models import Job, Queue
@@ -31,6 +33,8 @@ from foundation.people.models import Agent, Person
 MOST_PROBLEMS_A_FILE = 5
 #: Seconds by which a transcript may trail the hook that announces it.
 TRANSCRIPT_LAG = 2
+
+_LOGS: PersonCache[GrowingLogs] = PersonCache(lambda: 16)
 
 
 @Hook
@@ -90,6 +94,8 @@ def read_history(connection: Connection, run: Job | None = None) -> str:
     importer = Importer(
         SYSTEM, person.identifier, connection.agent.name, people={person.identifier: person}
     )
+    if connection.host == "claude-code":
+        importer.read = (_LOGS.get(person.pk) or _LOGS.put(person.pk, GrowingLogs())).read
     report, files = importer.report, changed_files(connection)
     reading = Connection.objects.filter(pk=connection.pk, person__paused=False)
     for done, (path, lookup, stamp) in enumerate(files):
@@ -158,6 +164,10 @@ def _stamp(path: Path) -> str:
     log = path.with_name(f"{path.name}-wal")
     files = (path, log) if log.exists() else (path,)
     return " ".join(f"{status.st_mtime_ns} {status.st_size}" for status in map(Path.stat, files))
+
+
+def forget_last_words(conversation: Conversation, actor: Actor | None = None) -> None:
+    _LOGS.drop(conversation.person_id)
 
 
 def read_before_the_dream() -> None:

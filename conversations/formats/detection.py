@@ -63,12 +63,16 @@ _MAX_PROBLEMS = 100
 
 
 def conversations(
-    records: Iterable[Record | Flaw], path: str, *, may_be_empty: bool = False
+    records: Iterable[Record | Flaw],
+    path: str,
+    *,
+    may_be_empty: bool = False,
+    file: "File | None" = None,
 ) -> Iterator[Transcript | Problem]:
     """Everything in one file. There is always a transcript, or a problem that says why not."""
     found = problems = 0
     last: Problem | None = None
-    for result in _File(path).read(_unwrapped(records)):
+    for result in (file or File(path)).read(_unwrapped(records)):
         if isinstance(result, Transcript):
             found += 1
         elif (problems := problems + 1) > _MAX_PROBLEMS:
@@ -111,17 +115,19 @@ def _conversations_in(value: object) -> list[object]:
     return value if isinstance(value, list) and value and _format_of(value[0]) else []
 
 
-class _File:
+class File:
+    """One file's reader. Given more records of the same log, it reads on."""
+
     def __init__(self, path: str) -> None:
         self._path = path
-        self._format: Format | None = None
+        self.format: Format | None = None
         self._reader: Parser | None = None
         self._group = 0
         self._skipped: Counter[str] = Counter()
 
     def read(self, records: Iterator[Record | Flaw]) -> Iterator[Transcript | Problem]:
         head: list[Record | Flaw] = []
-        for record in records:
+        for record in () if self.format else records:
             if isinstance(record, Record) and (found := _format_of(record.value)):
                 yield from self._use(found)
                 head.append(record)
@@ -132,7 +138,7 @@ class _File:
             head.append(_without_bulk(record))
             if len(head) >= _RECORDS_TO_DECIDE:
                 break
-        if self._format is None:
+        if self.format is None:
             yield from self._decline(head)
             return
         while head:
@@ -156,14 +162,14 @@ class _File:
         if isinstance(record, Flaw):
             yield Problem(self._path, record.reason, record.line or None)
             return
-        in_log = self._format is not None and self._format.is_log
-        found = self._format if in_log and isinstance(record.value, dict) else None
+        in_log = self.format is not None and self.format.is_log
+        found = self.format if in_log and isinstance(record.value, dict) else None
         found = found or _format_of(record.value)
-        if found is None or (in_log and found is not self._format):
+        if found is None or (in_log and found is not self.format):
             yield Problem(self._path, _("This is not a conversation or a message."), record.line)
             return
         another_list = found is message_list.FORMAT and record.group != self._group
-        if found is not self._format or another_list:
+        if found is not self.format or another_list:
             yield from self._use(found)
         self._group = record.group
         value: Json = record.value if isinstance(record.value, dict) else {"messages": record.value}
@@ -172,7 +178,7 @@ class _File:
 
     def _use(self, found: Format) -> Iterator[Transcript | Problem]:
         yield from self._finish()
-        self._format, self._reader = found, found.reader()
+        self.format, self._reader = found, found.reader()
 
     def _finish(self) -> Iterator[Transcript | Problem]:
         if self._reader:

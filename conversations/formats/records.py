@@ -26,6 +26,10 @@ _COLLECTION = re.compile(
 _TURN_FIRST = re.compile(r'\s*\{\s*"(?:role|from|content|value)"')
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]')
 _MEMBER = re.compile(r'"[^"\\]*"\s*:\s*')
+_CHARACTERS = re.compile(r'(?:[^"\\\n]++|\\u[^"\n]{4}|\\[^u\n])*+')
+# The readers drop these, so nothing is lost by cutting one short.
+_PICTURE = re.compile(r'"(?:data:[^,"]{0,80};base64,|iVBORw0|/9j/|R0lGOD|UklGR|JVBERi0)')
+_KEPT_OF_A_LONG_TEXT = 100_000
 _DECODE = json.JSONDecoder().raw_decode
 _GARBLED = object()
 
@@ -68,6 +72,8 @@ class Records:
         self._ended = not head
         self._line, self._counted = 1, 0
         self._max_record = conf.MAX_RECORD_MB() * conf.MEGABYTE
+        self._max_text = conf.MAX_MESSAGE_MB() * conf.MEGABYTE
+        self._has_cut = False
         self._max_nesting = conf.MAX_NESTING()
         self._group = 0
         self._in_array = self._in_collection = False
@@ -89,7 +95,7 @@ class Records:
         while self._skip_gap():
             if self._step_over_structure():
                 continue
-            line = self._current_line()
+            line, self._has_cut = self._current_line(), False
             try:
                 value = self._value()
             except _CollectionError:
@@ -106,6 +112,8 @@ class Records:
                     yield Flaw(NOT_TEXT, line)
                 elif self._in_array or not self._in_collection:
                     yield Record(value, line, self._group if self._in_array else 0)
+                    if self._has_cut:
+                        yield Flaw(conf.too_long(), line)
         if self._in_array:
             yield Flaw(_("The file ends before its list does. It may be cut off."), self._line)
 
@@ -146,8 +154,11 @@ class Records:
                             "import it again later."
                         )
                     ) from None
-                self._check_size(len(self._text))
-                self._fill()
+                if len(self._text) - (start := self._unfinished_at(error)) > self._max_text:
+                    self._cut_text(start)
+                else:
+                    self._check_size(len(self._text))
+                    self._fill()
             except RecursionError:
                 raise self._too_deep() from None
             except ValueError:
@@ -156,7 +167,38 @@ class Records:
                 self._check_size(end)
                 self._check_nesting(value, end)
                 start, self._at = self._at, end
-                return value if self._text.find(UNREADABLE, start, end) < 0 else _GARBLED
+                is_intact = self._text.find(UNREADABLE, start, end) < 0
+                if end - start > _LARGE:
+                    self._drop_what_is_read()
+                return value if is_intact else _GARBLED
+
+    def _unfinished_at(self, error: json.JSONDecodeError) -> int:
+        """For text that ends inside an escape, the error does not say where its string opens."""
+        if error.msg.startswith("Invalid \\u") and len(self._text) > self._max_text:
+            try:
+                _DECODE(self._text[: error.pos].rstrip("\\") + " ", self._at)
+            except json.JSONDecodeError as unterminated:
+                return unterminated.pos
+        return error.pos
+
+    def _cut_text(self, quote: int) -> None:
+        """Keep the start of the string that opens there, and read past the rest of it."""
+        end = self._end_of_characters(quote + 1, quote + _KEPT_OF_A_LONG_TEXT)
+        # Half of a secret would not be recognised, so the cut is between two words.
+        kept = self._text[: max(self._text.rfind(" ", end - 1000, end), 0) or end]
+        if not _PICTURE.match(kept, quote):
+            kept, self._has_cut = f"{kept} [... the rest was left out ...]", True
+        start, line = self._at, self._current_line()
+        self._at = self._end_of_characters(end, len(self._text))
+        # What stops it short of the end is the closing quote, or else damage.
+        while len(self._text) - self._at < len(r"\u0000") and self._fill():
+            self._at = self._end_of_characters(self._at, len(self._text))
+        self._text = kept + self._text[self._at :]
+        self._at, self._counted, self._line = start, start, line
+
+    def _end_of_characters(self, start: int, limit: int) -> int:
+        found = _CHARACTERS.match(self._text, start, limit)
+        return found.end() if found else start
 
     def _enter_collection(self) -> None:
         """Stream the list inside an object that is too long to hold, or whose end is missing."""
@@ -246,7 +288,7 @@ class Records:
     def _fill(self) -> bool:
         if self._ended:
             return False
-        self._current_line()
+        self._drop_what_is_read()
         held = len(self._text) - self._at
         # Doubling keeps the cost of parsing a long record again and again linear.
         try:
@@ -254,7 +296,11 @@ class Records:
         except SourceError as error:
             data, self._failure = b"", str(error)
         self._ended = not data
-        kept = min(self._at, 64)
-        self._text = self._text[self._at - kept :] + self._decoder.decode(data, final=self._ended)
-        self._at = self._counted = kept
+        self._text += self._decoder.decode(data, final=self._ended)
         return True
+
+    def _drop_what_is_read(self) -> None:
+        self._current_line()
+        kept = min(self._at, 64)
+        self._text = self._text[self._at - kept :]
+        self._at = self._counted = kept

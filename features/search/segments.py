@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain, count, pairwise
+from itertools import chain, count, islice, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -35,6 +35,8 @@ TERM_SHIFT, PASSAGE_SHIFT = 32, 8
 PASSAGE_MASK, COUNT_MASK = 0xFFFFFF, 0xFF
 
 _SIZES = struct.Struct("<II")
+# A term takes a hundred bytes until it is a number, and Chinese has two for every character.
+_PASSAGES_AT_ONCE = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,17 +47,20 @@ class Keywords:
     @classmethod
     def of(cls, turns: Sequence[Turn], started_at: datetime) -> Self:
         passages: list[tuple[int | str, ...]] = []
-        cut: list[list[bytes]] = []
-        for position, start, end, text, mark in _passages(turns):
-            cut.append(pieces(text))
-            started_at = turns[position].at or started_at
-            at = int(started_at.timestamp())
-            passages.append((position, start, end, 0, at, mark, turns[position].id))
-        places, ids = _occurrences(cut)
+        terms, postings, found = [np.zeros(0, int)], [np.zeros(0, "<u8")], _passages(turns)
+        while some := list(islice(found, _PASSAGES_AT_ONCE)):
+            places, ids = _occurrences([pieces(text) for *_place, text, _mark in some])
+            terms.append(np.bincount(places, minlength=len(some)))
+            keys = ids << TERM_SHIFT | (places + len(passages)) << PASSAGE_SHIFT
+            keys, counts = np.unique(keys, return_counts=True)
+            postings.append((keys | counts.clip(max=COUNT_MASK)).astype("<u8"))
+            for position, start, end, _text, mark in some:
+                started_at = turns[position].at or started_at
+                at = int(started_at.timestamp())
+                passages.append((position, start, end, 0, at, mark, turns[position].id))
         rows = np.array(passages, PASSAGE)
-        rows["terms"] = np.bincount(places, minlength=len(rows))
-        keys, counts = np.unique(ids << TERM_SHIFT | places << PASSAGE_SHIFT, return_counts=True)
-        return cls(rows, np.sort((keys | counts.clip(max=COUNT_MASK)).astype("<u8")))
+        rows["terms"] = np.concatenate(terms)
+        return cls(rows, np.sort(np.concatenate(postings)))
 
     @classmethod
     def joined(cls, parts: Mapping[int, Self]) -> Self:

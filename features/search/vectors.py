@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -140,11 +140,16 @@ def _fill_in(segment: Segment, turns: list[Turn], deadline: float) -> None:
 def _save(segments: list[Segment]) -> None:
     lock(segments[0].person_id)
     version = next_version(segments[0].person_id)
-    for segment in segments:
-        # A conversation that grew meanwhile keeps these. One that was blanked has a new row.
-        Segment.objects.filter(pk=segment.pk).update(
-            lacks_vectors=segment.lacks_vectors or ~Q(version=segment.version),
-            vectors=segment.sealed("vectors", segment.vectors),
-            model=segment.model,
+    # A conversation that grew meanwhile keeps these. One that was blanked has a new row.
+    changes = [
+        Segment(
+            pk=one.pk,
+            lacks_vectors=one.lacks_vectors
+            or Case(When(version=one.version, then=False), default=True),
+            vectors=one.sealed_for_bulk_update("vectors"),
+            model=one.model,
             version=version,
         )
+        for one in segments
+    ]
+    Segment.objects.bulk_update(changes, ["lacks_vectors", "vectors", "model", "version"])

@@ -4,6 +4,7 @@ import hashlib
 from typing import Any
 
 from django.db import connection
+from django.db.models import F, Subquery
 
 from features.search import conf
 from features.search.models import IndexVersion
@@ -21,12 +22,12 @@ _VERSIONS = f"""
 """
 
 
-def next_version(person_id: str) -> int:
-    """Call this inside a transaction that holds the person's lock."""
-    version, _ = IndexVersion.objects.get_or_create(person_id=person_id)
-    version.number += 1
-    version.save(update_fields=["number"])
-    return version.number
+def next_version(person_id: str) -> Subquery:
+    """Call this inside a transaction that holds the person's lock. It stands for the new number."""
+    own = IndexVersion.objects.filter(person=person_id)
+    if not own.update(number=F("number") + 1):
+        IndexVersion.objects.create(person_id=person_id, number=1)
+    return Subquery(own.values("number"))
 
 
 def current_versions(person_id: str) -> tuple[int, int] | None:

@@ -13,6 +13,7 @@ from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.query_utils import DeferredAttribute
 
+from foundation.encryption.keys import key_of
 from foundation.encryption.sealing import Key
 
 T = TypeVar("T")
@@ -65,6 +66,13 @@ class SealedField(models.Field[T, T]):
         if (people := opened_for.get()) is not None and (owner := getattr(row, "person_id", None)):
             people.add(owner)
         return self.decode(row.sealing_key().open(sealed, *self._place(row)))
+
+    def open_of(self, person_id: str, pk: str, sealed: bytes) -> T:
+        """For a person's row that was fetched as plain values."""
+        if (people := opened_for.get()) is not None:
+            people.add(person_id)
+        place = person_id, self.model._meta.label_lower, pk, self.name
+        return self.decode(key_of(person_id).open(sealed, *place))
 
     def _place(self, row: Row) -> tuple[str, ...]:
         return (row.owner_id() or "", self.model._meta.label_lower, row.pk, self.name)

@@ -96,7 +96,9 @@ def _add_or_refresh(wanted: Job, slack: timedelta) -> None:
             return
     run_after, created_at, batch, attempts = found[0]
     is_overdue = created_at < wanted.created_at - LONGEST_SETTLING
-    if wanted.run_after < run_after or (wanted.run_after > run_after + slack and not is_overdue):
+    # One that is asked for now keeps its place in the queue.
+    is_put_off = wanted.run_after > max(run_after + slack, wanted.created_at)
+    if wanted.run_after < run_after or (is_put_off and not is_overdue):
         run_after = wanted.run_after
     elif not attempts and wanted.batch in ("", batch):
         return

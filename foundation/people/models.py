@@ -35,6 +35,10 @@ class Sealed(models.Model):
         """The value as ``QuerySet.update`` may write it to this row."""
         return cast("SealedField[Any]", self._meta.get_field(field)).seal(self, value)
 
+    def sealed_for_bulk_update(self, field: str) -> Any:
+        """The field's value, to give to a new instance with this row's id."""
+        return models.Value(self.sealed(field, getattr(self, field)), models.BinaryField())
+
 
 class Keyring(models.Model):
     """The single row that holds the installation's key."""

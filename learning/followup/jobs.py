@@ -1,19 +1,16 @@
 """When a person's rules are looked for in their conversations."""
 
-from collections.abc import Sequence
-
 from django.db.models import Max
 from django.utils.translation import gettext_lazy as _
 
 from conversations import removal
 from conversations.models import Conversation
-from conversations.transcript import Turn
 from foundation.audit.actors import Actor
 from foundation.jobs.models import Job, JobState, Queue
 from foundation.jobs.queue import job
 from foundation.people.models import Person, Project
 from foundation.text import embeddings
-from learning.followup import mentions, not_sticking, rules
+from learning.followup import mentions, not_sticking, recurrences, rules
 from learning.followup.models import Mention, Rule
 from learning.review.conf import MINING_DELAY
 from learning.review.models import Item
@@ -46,27 +43,22 @@ def is_working(person_id: str) -> bool:
     return Job.objects.filter(person=person_id, name=read.name, state__in=unfinished).exists()
 
 
-def _soon(person_id: str) -> None:
+def soon(person_id: str) -> None:
     if rules.items_of(person_id).exists():
         read.enqueue(person_id, settle=MINING_DELAY())
-
-
-def after_turns(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
-    if new_turns:
-        _soon(conversation.person_id)
 
 
 def after_change(item: Item, was_served: bool) -> None:
     if item.is_served and not item.attention and rules.items_of(item.person_id).contains(item):
         rules.rule_of(item)
         if Conversation.objects.filter(person=item.person_id).exists():
-            _soon(item.person_id)
+            soon(item.person_id)
 
 
 def after_study(person: Person, packet: Packet, strict: bool) -> None:
     if not strict:
         unread.advance(person.pk, packet.stretches, mentions.BY_MODEL)
-    _soon(person.pk)
+    soon(person.pk)
 
 
 def after_instructions(person_id: str) -> None:
@@ -77,12 +69,12 @@ def after_instructions(person_id: str) -> None:
 
 
 def after_merge(into: Project) -> None:
-    _soon(into.person_id)
+    soon(into.person_id)
 
 
 def with_conversation(conversation: Conversation, actor: Actor) -> None:
     _drop_lines(conversation)
-    _soon(conversation.person_id)
+    soon(conversation.person_id)
 
 
 def with_quotes(conversation: Conversation) -> None:
@@ -90,11 +82,12 @@ def with_quotes(conversation: Conversation) -> None:
     for mention in Mention.objects.filter(conversation=conversation).select_related("turn"):
         if mention.error or removal.BLANK in mention.quote:
             mention.delete()
-    _soon(conversation.person_id)
+    soon(conversation.person_id)
 
 
 def _drop_lines(conversation: Conversation) -> None:
     """A line that a model cited here may be in words that it took from this conversation."""
+    recurrences.PRINTED.drop(conversation.person_id)
     cited = Mention.objects.filter(conversation=conversation, rule__item=None)
     if Rule.objects.filter(pk__in=cited.values("rule")).delete()[0]:
         read.enqueue(conversation.person_id)

@@ -149,8 +149,8 @@ def _matched(
 
 
 def _recurring(person: Person, followed: Sequence[Followed]) -> Iterator[Mention]:
-    for one, turn, line in recurrences.recurrences(followed, person.pk):
-        mention = _mention(one.rule, turn.conversation_id, turn.pk, None)
+    for one, failure, line in recurrences.recurrences(followed, person.pk):
+        mention = _mention(one.rule, failure.conversation, failure.turn, None)
         mention.error, mention.found = line, True
         yield mention
 

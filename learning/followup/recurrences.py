@@ -3,10 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from django.db.models.functions import Coalesce
 
 from conversations.calls import errors
 from conversations.models import StoredTurn
 from conversations.transcript import CallStatus
+from foundation.encryption.caches import PersonCache
 from foundation.text.terms import terms
 from learning.followup.rules import Followed
 from learning.study import unread
@@ -17,9 +21,21 @@ _LATEST_FAILURES = 1000
 _QUOTED = re.compile(r"[“\"'`]((?=[^“”\"'`]*\s)[^“”\"'`]{14,200})[”\"'`]")
 
 
+class Failure(NamedTuple):
+    turn: str
+    conversation: str
+    edition: int
+    project: str | None
+
+
+# Each error's key and line.
+_Printed = dict[Failure, list[tuple[str, str]]]
+PRINTED: PersonCache[_Printed] = PersonCache(lambda: 64)
+
+
 def recurrences(
     followed: Sequence[Followed], person_id: str
-) -> Iterator[tuple[Followed, StoredTurn, str]]:
+) -> Iterator[tuple[Followed, Failure, str]]:
     """Each failed call with its error's line."""
     watched = [
         (one, item, keys, phrases)
@@ -30,18 +46,32 @@ def recurrences(
     ]
     if not watched:
         return
-    readable = unread.readable().filter(person=person_id)
-    failed = StoredTurn.objects.filter(conversation__in=readable, status=CallStatus.FAILED)
-    latest = failed.select_related("conversation").order_by("-conversation__started_at", "position")
-    for row in latest[:_LATEST_FAILURES]:
-        turn, project_id = row.value(), row.project_id or row.conversation.project_id
-        for key, line in errors_in(turn):
+    for failure, printed in _latest_failures(person_id).items():
+        for key, line in printed:
             for one, item, keys, phrases in watched:
                 # The same message has other causes in another project.
-                if item.project_id in (None, project_id) and (
+                if item.project_id in (None, failure.project) and (
                     key in keys or any(phrase in line.casefold() for phrase in phrases)
                 ):
-                    yield one, row, line
+                    yield one, failure, line
+
+
+def _latest_failures(person_id: str) -> _Printed:
+    """Only those that are new since the last time are opened."""
+    readable = unread.readable().filter(person=person_id)
+    failed = StoredTurn.objects.filter(conversation__in=readable, status=CallStatus.FAILED)
+    rows = failed.order_by("-conversation__started_at", "position").values_list(
+        "pk", "conversation", "conversation__edition", Coalesce("project", "conversation__project")
+    )
+    latest = [Failure(*row) for row in rows[:_LATEST_FAILURES]]
+    known = PRINTED.get(person_id) or {}
+    new = StoredTurn.objects.in_bulk([one.turn for one in latest if one not in known])
+    found = {
+        one: known[one] if one in known else list(errors_in(new[one.turn].value()))
+        for one in latest
+        if one in known or one.turn in new
+    }
+    return PRINTED.put(person_id, found)
 
 
 def line_of(turn: StoredTurn) -> str:

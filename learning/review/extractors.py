@@ -18,6 +18,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models import Conversation
 from conversations.transcript import Turn
 from foundation.encryption.keys import ErasedError
+from foundation.hooks import Hook
 from foundation.jobs.models import Job, Queue
 from foundation.jobs.queue import Handler, job
 from foundation.people import directory
@@ -41,6 +42,11 @@ logger = logging.getLogger(__name__)
 
 # A headless run's prompts are a script's, unless a person has said otherwise of that agent.
 SPOKEN = Q(headless=False) | Q(agent__learns_from_headless=True)
+
+
+@Hook
+def extracted(person_id: str) -> None:
+    """Inside a transaction: some of this person's conversations have changed, and been read."""
 
 
 @dataclass(frozen=True)
@@ -183,6 +189,7 @@ def extract_news(run: Job) -> str | None:
             extract_news.enqueue(run.person_id)
         for agent in {one.agent for one in conversations}:
             _request_mining(conversations[0].person, agent)
+        extracted(conversations[0].person_id)
     return note
 
 

@@ -16,6 +16,7 @@ from conversations.models import Conversation
 from foundation.audit.actors import Actor
 from foundation.audit.log import Action
 from foundation.encryption import keys
+from foundation.encryption.caches import PersonCache
 from foundation.errors import InvalidError
 from foundation.hooks import Hook
 from foundation.paths import expanded
@@ -61,6 +62,14 @@ class Document:
         """Its name and description, if it is a skill."""
         front = markdown.front_matter(self.text) if self.name.endswith("SKILL.md") else {}
         return f"{front.get('name', '')}: {front['description']}" if "description" in front else ""
+
+    @cached_property
+    def entries(self) -> list[str]:
+        return [note.text for note in markdown.entries(self.text)]
+
+
+# This computer's files as they were last seen, since to parse one takes far longer than to read it.
+_PARSED: PersonCache[dict[Path, tuple[bytes, Document]]] = PersonCache(lambda: 1)
 
 
 class Told:
@@ -118,7 +127,7 @@ class Told:
 
     @cached_property
     def entries(self) -> list[str]:
-        entries = [note.text for each in self.documents for note in markdown.entries(each.text)]
+        entries = [entry for each in self.documents for entry in each.entries]
         return entries + [each.skill for each in self.documents if each.skill]
 
     def on_this_computer(self) -> Iterator[Document]:
@@ -127,10 +136,11 @@ class Told:
             return
         rows = Conversation.objects.filter(person=self._person_id, project=self._project_id)
         latest = rows.order_by("-last_at").only("person", "format", "cwd")[:_LATEST_CONVERSATIONS]
+        parsed = _PARSED.get(self._person_id) or _PARSED.put(self._person_id, {})
         for path in instruction_files.find(dict.fromkeys((c.format, c.cwd) for c in latest)):
-            for document in _read([path]):
+            for document in _read([path], parsed):
                 yield document
-                yield from _read(instruction_files.imported_by(path, document.text))
+                yield from _read(instruction_files.imported_by(path, document.text), parsed)
 
 
 def likely_size(person_id: str, project_id: str | None) -> int:
@@ -157,9 +167,13 @@ def parse(name: str, content: bytes) -> Document:
 
 
 def read_file(path: Path) -> Document:
+    return parse(path.name, _content_of(path))
+
+
+def _content_of(path: Path) -> bytes:
     try:
         with expanded(path).open("rb") as stream:
-            return parse(path.name, stream.read(LARGEST_BYTES + 1))
+            return stream.read(LARGEST_BYTES + 1)
     except OSError as error:
         raise InvalidError(
             _("%(name)s can't be read: %(cause)s.") % {"name": path, "cause": error.strerror}
@@ -198,9 +212,12 @@ def _identity(document: Document) -> tuple[str, str]:
     return document.name, document.skill.partition(":")[0]
 
 
-def _read(paths: Iterable[Path]) -> Iterator[Document]:
+def _read(paths: Iterable[Path], parsed: dict[Path, tuple[bytes, Document]]) -> Iterator[Document]:
     for path in paths:
         try:
-            yield Document(str(path), read_file(path).text)
+            content = _content_of(path)
+            if path not in parsed or parsed[path][0] != content:
+                parsed[path] = content, Document(str(path), parse(path.name, content).text)
+            yield parsed[path][1]
         except InvalidError as error:
             yield Document(str(path), "", str(error))

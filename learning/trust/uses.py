@@ -67,12 +67,13 @@ def _request_lookup(person: Person, text: str) -> str:
 
 
 def after_turns(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
-    _claim_handouts(conversation, new_turns)
-    if Use.objects.filter(conversation=conversation).exists():
+    has_handouts = _claim_handouts(conversation, new_turns)
+    is_new = len(new_turns) == conversation.turn_count
+    if (has_handouts or not is_new) and Use.objects.filter(conversation=conversation).exists():
         settle.enqueue(conversation.person_id, conversation=conversation.pk)
 
 
-def _claim_handouts(conversation: Conversation, new_turns: Sequence[Turn]) -> None:
+def _claim_handouts(conversation: Conversation, new_turns: Sequence[Turn]) -> bool:
     """A handout is known by its conversation's id, else by its request, else by its time."""
     waiting = list(
         Handout.objects.filter(
@@ -82,7 +83,7 @@ def _claim_handouts(conversation: Conversation, new_turns: Sequence[Turn]) -> No
         ).order_by("at")
     )
     if not waiting:
-        return
+        return False
     first = conversation.turn_count - len(new_turns)
     typed: dict[str, list[tuple[int, Turn]]] = {}
     for position, turn in enumerate(new_turns, first):
@@ -105,6 +106,7 @@ def _claim_handouts(conversation: Conversation, new_turns: Sequence[Turn]) -> No
         earliest, latest = conversation.started_at - _NEAR, conversation.last_at + _SKEW
         claimed |= {handout: 0 for handout in by_time if earliest <= handout.at <= latest}
     _record_uses(conversation, claimed)
+    return bool(claimed)
 
 
 def _record_uses(conversation: Conversation, claimed: dict[Handout, int]) -> None:

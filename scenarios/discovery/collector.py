@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 
-from django.db.models import BinaryField, Exists, OuterRef, QuerySet, Value
+from django.db.models import Exists, OuterRef, QuerySet
 
 from conversations.models import Conversation
 from conversations.store import in_batches
@@ -73,12 +73,11 @@ def embed_missing(rows: Sequence[Request]) -> None:
 
 
 def _save_vectors(rows: Sequence[Request]) -> None:
-    # An update can't seal, so it is given what is sealed already.
     sealed = [
         Request(
             pk=row.pk,
             model=row.model,
-            vector=Value(row.sealed("vector", row.vector), BinaryField()),
+            vector=row.sealed_for_bulk_update("vector"),
         )
         for row in rows
     ]

@@ -52,9 +52,9 @@ def mine(mining: Mining) -> str | None:
     rows = _count_matches(owner, rows, list(scenarios))
     groups = _intents(owner, rows)
     room = conf.MAX_PENDING() - scenarios.filter(state=State.PENDING, source=DISCOVERED).count()
-    waiting_groups, proposed = iter(groups), 0
+    waiting_groups, proposed, read = iter(groups), 0, playbook_drafts.Runs()
     while proposed < room and (group := next(waiting_groups, None)):
-        proposed += _propose(owner, *group)
+        proposed += _propose(owner, read, *group)
     Survey.objects.update_or_create(person=owner, defaults={"unmatched": waiting.count()})
     if next(waiting_groups, None):
         return _("Proposed: %(proposed)d. More wait until some of those pending are reviewed.") % {
@@ -129,9 +129,11 @@ def _intents(owner: Person, rows: list[Request]) -> list[tuple[list[Request], li
     ]
 
 
-def _propose(owner: Person, group: list[Request], fringe: list[Request]) -> bool:
+def _propose(
+    owner: Person, read: playbook_drafts.Runs, group: list[Request], fringe: list[Request]
+) -> bool:
     gists = [row.gist for row in group]
-    runs = playbook_drafts.runs_of([row.turn_id for row in group])
+    runs = read.of([row.turn_id for row in group])
     title = titles.title(gists)
     scenario = Scenario(
         description=title,

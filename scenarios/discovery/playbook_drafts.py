@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from pydantic import BaseModel
 
-from conversations.models import Conversation, StoredTurn
+from conversations.models import Conversation, StoredTurn, read_stretches
 from conversations.tasks import command_of
 from foundation.audit.actors import SYSTEM
 from foundation.jobs.models import Job, Queue
@@ -22,7 +22,7 @@ from learning.review.models import Item
 from learning.review.states import State
 from learning.study.checks import Record, holds_secret
 from learning.study.withheld import is_withheld
-from scenarios.discovery.openings import openings
+from scenarios.discovery.openings import Opening, openings
 from scenarios.discovery.playbooks import MAX_STEPS, Run
 from scenarios.models import Matched
 from scenarios.scenario import Scenario
@@ -30,6 +30,7 @@ from scenarios.scenario import Scenario
 PROMPT = Prompt(Path(__file__).with_name("draft_playbook.txt"))
 
 _READ_RUNS = 40
+_KEPT_CONVERSATIONS = 100
 _SHOWN_RUNS = 5
 _SHOWN_CALLS = 15
 
@@ -39,16 +40,32 @@ class Playbook(BaseModel):
     steps: list[str]
 
 
+class Runs:
+    """It holds the calls of the conversations that it has read, so keep it for one job."""
+
+    def __init__(self) -> None:
+        self._read: dict[str, list[Opening]] = {}
+
+    def of(self, turn_ids: Sequence[str]) -> list[Run]:
+        wanted = set(turn_ids[:_READ_RUNS])
+        holding = StoredTurn.objects.filter(pk__in=wanted).values("conversation")
+        conversations = Conversation.objects.filter(pk__in=holding, tool_calls__gt=0)
+        places = dict(conversations.order_by("started_at", "pk").values_list("pk", "project"))
+        if len(self._read) > _KEPT_CONVERSATIONS:
+            self._read.clear()
+        new = [pk for pk in places if pk not in self._read]
+        turns = read_stretches([(pk, 0, None) for pk in new])
+        self._read.update(zip(new, map(openings, turns), strict=True))
+        return [
+            Run(opening.calls, pk, project_id)
+            for pk, project_id in places.items()
+            for opening in self._read[pk]
+            if opening.turn.id in wanted
+        ]
+
+
 def runs_of(turn_ids: Sequence[str]) -> list[Run]:
-    wanted = set(turn_ids[:_READ_RUNS])
-    holding = StoredTurn.objects.filter(pk__in=wanted).values("conversation")
-    conversations = Conversation.objects.filter(pk__in=holding, tool_calls__gt=0)
-    return [
-        Run(opening.calls, conversation.pk, conversation.project_id)
-        for conversation in conversations.order_by("started_at", "pk")
-        for opening in openings(conversation.read_turns())
-        if opening.turn.id in wanted
-    ]
+    return Runs().of(turn_ids)
 
 
 def offer_to_llm(item: Item, runs: Sequence[Run]) -> None:

@@ -1,6 +1,8 @@
 """Reading and writing JSON bodies, and the one shape of an error."""
 
+import io
 import json
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -8,6 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from ninja.parser import Parser
 
+from conversations.formats import conf
+from conversations.formats.records import Flaw, Record, Records
 from foundation.errors import InvalidError, SignoffError
 from foundation.tokens.limits import TooManyError
 
@@ -25,6 +29,18 @@ class JsonParser(Parser):
         if not isinstance(value, dict):
             raise InvalidError(_("The body must be one JSON object."))
         return value
+
+
+def parse_with_long_texts(request: HttpRequest) -> tuple[dict[str, Any], bool]:
+    """The body, read as a file is where it may hold a text that is too long, and whether it did."""
+    if len(request.body) > conf.MAX_MESSAGE_MB() * conf.MEGABYTE:
+        stream = io.BytesIO(request.body)
+        match list(islice(Records(stream.read(4096), stream.read), 3)):
+            case [Record(dict() as value, _line, 0)]:
+                return value, False
+            case [Record(dict() as value, _line, 0), Flaw(reason)] if reason == conf.too_long():
+                return value, True
+    return JsonParser().parse_body(request), False
 
 
 def json_response(value: Any, status: int = 200) -> HttpResponse:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from contextlib import suppress
 
 from django.db import transaction
-from django.db.models import BooleanField, ExpressionWrapper, Q
+from django.db.models import BooleanField, ExpressionWrapper, F, Q, Window
+from django.db.models.functions import RowNumber
 
 from conversations.store import in_batches
 from foundation.errors import ConflictError, InvalidError
@@ -24,6 +25,7 @@ from skills.signals.signal import Topic
 # A pattern is judged by its latest signals, which bounds the work and lets old habits fade.
 _SIGNALS_PER_PATTERN = 200
 _ESTABLISHED = 20
+_PATTERNS_AT_ONCE = 50
 
 Counted = tuple[StoredPattern, Pattern]
 
@@ -38,10 +40,14 @@ def review(person: Person, agent: Agent, *, early: bool = False) -> None:
     waiting: list[str] = []
     with transaction.atomic():
         lock(person.pk)
+        due = []
         for row in _touched(person, agent):
             if early and row.frequency >= _ESTABLISHED:
                 waiting.append(row.pk)
-            elif pattern := _recount(row):
+            else:
+                due.append(row)
+        for start in range(0, len(due), _PATTERNS_AT_ONCE):
+            for row, pattern in _recount(person, agent, due[start : start + _PATTERNS_AT_ONCE]):
                 by_project[row.project_id].append((row, pattern))
         for batch in in_batches(waiting):
             StoredPattern.objects.filter(pk__in=batch).update(outdated=True, archived=False)
@@ -79,14 +85,27 @@ def _touched(person: Person, agent: Agent) -> list[StoredPattern]:
     return list(rows.values())
 
 
-def _recount(row: StoredPattern) -> Pattern | None:
-    signals = StoredSignal.objects.filter(
-        person=row.person_id, agent=row.agent_id, project=row.project_id, pattern=row.lookup
+def _recount(person: Person, agent: Agent, rows: list[StoredPattern]) -> list[Counted]:
+    """One that has no signal left is deleted."""
+    keys = Q()
+    for row in rows:
+        keys |= Q(project=row.project_id, pattern=row.lookup)
+    age = Window(
+        RowNumber(), partition_by=[F("project"), F("pattern")], order_by=["-at", "-lookup"]
     )
-    latest = list(signals.order_by("-at", "-lookup")[:_SIGNALS_PER_PATTERN])[::-1]
-    if not latest:
-        row.delete()
-        return None
+    signals = StoredSignal.objects.filter(keys, person=person, agent=agent).annotate(age=age)
+    latest = defaultdict[tuple[str | None, str], list[StoredSignal]](list)
+    for signal in signals.filter(age__lte=_SIGNALS_PER_PATTERN).order_by("-age"):
+        latest[signal.project_id, signal.pattern].append(signal)
+    counted = [
+        (row, _count(row, own)) for row in rows if (own := latest[row.project_id, row.lookup])
+    ]
+    StoredPattern.objects.filter(pk__in=[row.pk for row in rows]).delete()
+    StoredPattern.objects.bulk_create(row for row, _pattern in counted)
+    return counted
+
+
+def _count(row: StoredPattern, latest: list[StoredSignal]) -> Pattern:
     values = tuple(signal.value() for signal in latest)
     pattern = Pattern(values[0].pattern, values)
     verdict = patterns.judge(pattern)
@@ -98,7 +117,6 @@ def _recount(row: StoredPattern) -> Pattern | None:
     row.shortfall = "" if isinstance(verdict, Lesson) else verdict
     row.proposed = row.proposed and (row.item_id is not None or isinstance(verdict, Lesson))
     row.outdated = True
-    row.save()
     return pattern
 
 

@@ -57,7 +57,7 @@ def usages(
         own = [load for load in loads if start <= load.index < end]
         for name in dict.fromkeys(load.name for load in own):
             at = min(load.index for load in own if load.name == name)
-            rest = Task(turns[at + 1 : end])
+            rest = Task([*turns[at + 1 : end]])
             steps = steps_of(rest.turns, transcript.cwd)
             verdict = transcript.succeeded
             yield Usage(

@@ -1,12 +1,13 @@
 from typing import Any
 
 from ninja import Router
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from conversations.formats import own
+from conversations.formats.conf import too_long
 from conversations.store import store
 from signoff.api.auth import AgentRequest
-from signoff.api.bodies import JsonParser
+from signoff.api.bodies import parse_with_long_texts
 
 router = Router(tags=["Conversations"])
 
@@ -48,6 +49,7 @@ class Stored(BaseModel):
     typed_turns: int
     tool_calls: int
     tool_errors: int
+    skipped: list[str] = Field(description="What was left out, and why.")
 
 
 @router.post(
@@ -59,7 +61,7 @@ class Stored(BaseModel):
 )
 def store_conversation(request: AgentRequest) -> dict[str, Any]:
     """Store a conversation as the token's agent, or extend it. The answer means it is durable."""
-    body = JsonParser().parse_body(request)
+    body, has_cut = parse_with_long_texts(request)
     transcript = own.parse(body)
     added = store(
         transcript=transcript,
@@ -67,4 +69,5 @@ def store_conversation(request: AgentRequest) -> dict[str, Any]:
         agent=request.auth.agent,
         ended=body.get("ended") is True,
     )
-    return {**vars(added), "id": transcript.id}
+    skipped = [too_long()] if has_cut or added.shortened else []
+    return {**vars(added), "id": transcript.id, "skipped": skipped}

@@ -6,8 +6,10 @@ from itertools import count
 from random import Random
 
 import pytest
+from django.db import connection
 
-from conversations import tasks
+from benchmarks import scaling
+from conversations import models, tasks
 from conversations.models import StoredTurn
 from conversations.removal import blank
 from conversations.transcript import CallStatus, Origin, ToolCall, Transcript
@@ -163,8 +165,8 @@ def test_signals_are_the_same_however_a_conversation_is_cut(seed):
 
 
 def test_one_more_exchange_opens_no_more_turns_in_a_long_conversation(agent, run_jobs, monkeypatch):
-    value, opened = StoredTurn.value, []
-    monkeypatch.setattr(StoredTurn, "value", lambda row: opened.append(row) or value(row))
+    turn, opened = models._turn, []
+    monkeypatch.setattr(models, "_turn", lambda *row: opened.append(row) or turn(*row))
 
     def cost(name, length):
         person = with_rules(name, agent)
@@ -197,3 +199,15 @@ def test_an_extractor_that_fails_holds_up_no_other(converse, run_jobs, monkeypat
     assert run_jobs(may_fail=True) == ["lessons.read: ZeroDivisionError: division by zero"]
     assert Item.objects.get().head.text == "Lives in Lisbon"
     assert Job.objects.get(name="review.extract").state == "done"
+
+
+def test_importing_takes_at_most_forty_queries_for_each_conversation(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("SIGNOFF_SEARCH_BY_MEANING", "true")
+    random, size, sent = Random(0), 100, []
+    history = tmp_path / "history.json"
+    history.write_text(json.dumps([scaling.conversation(n, size, random) for n in range(size)]))
+    with connection.execute_wrapper(lambda run, *query: sent.append(query) or run(*query)):
+        report = cli.json("import", history)
+    assert report["conversations"] == size
+    assert report["proposed"]["lesson"] and report["proposed"]["preference"]
+    assert len(sent) <= 40 * size
