@@ -1,5 +1,7 @@
 """Clearing deleted rows out of the database's own files, where a destroyed key would linger."""
 
+import time
+
 from django.db import OperationalError, connection
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -10,6 +12,7 @@ from foundation.jobs.queue import job
 from foundation.people.models import Person, Receipt
 
 ENTRY = "database"
+_RIVAL_SECONDS = 2
 
 
 def scrub_soon() -> None:
@@ -48,6 +51,14 @@ def _vacuum() -> None:
             return
         # secure_delete misses the copies that are left behind when pages are rebalanced.
         cursor.execute("VACUUM")
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        if cursor.fetchone()[0]:
-            raise OperationalError("Another process is still reading the write-ahead log.")
+    empty_log()
+
+
+def empty_log() -> None:
+    """SQLite waits for readers, but not for a checkpoint that another connection has begun."""
+    deadline = time.monotonic() + _RIVAL_SECONDS
+    with connection.cursor() as cursor:
+        while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                raise OperationalError("Another process is still reading the write-ahead log.")
+            time.sleep(0.05)
