@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
-from django.db.models.functions import Coalesce
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Sum, When
+from django.db.models.functions import Coalesce, Least, Length
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from conversations.models import read_stretches
+from conversations.models import StoredTurn, read_stretches
 from conversations.transcript import Turn
 from features.search import conf
 from features.search.models import Segment
+from features.search.passages import EMBEDDED_PASSAGES, PASSAGE_CHARACTERS
 from features.search.versions import model_tag, next_version
 from foundation.jobs import presence
 from foundation.jobs.models import Job, JobState, Queue
@@ -27,6 +28,8 @@ from foundation.text.embeddings import RETRY_SECONDS, EmbeddingUnavailableError,
 # A run hands its queue back this often, so that a big history holds up no other work.
 SLICE_SECONDS = 3
 _TEXTS_AT_ONCE = 64
+# What two cores embed.
+_BYTES_A_SECOND = 50_000
 _SEGMENTS_AT_ONCE, _TURNS_AT_ONCE = 50, 500
 
 
@@ -74,10 +77,17 @@ def embed_waiting(
 def _embed(run: Job) -> str | None:
     assert run.person_id
     in_command = run.batch and run.queue not in presence.attended_queues()
+    seconds = conf.COMMAND_SECONDS() if in_command else SLICE_SECONDS
     try:
-        left = embed_waiting(
-            run.person_id, seconds=conf.COMMAND_SECONDS() if in_command else SLICE_SECONDS
-        )
+        # Once a backlog has been left, a command embeds the newest, which it may have just added.
+        if (
+            in_command
+            and not run.total
+            and _bytes_waiting(run.person_id) > seconds * _BYTES_A_SECOND
+        ):
+            left = waiting().filter(person=run.person_id).count()
+        else:
+            left = embed_waiting(run.person_id, seconds=seconds)
     except EmbeddingUnavailableError as error:
         raise NotYetError(str(error), timedelta(seconds=max(RETRY_SECONDS(), 1))) from error
     if left:
@@ -93,6 +103,22 @@ def _embed(run: Job) -> str | None:
 def catch_up(run: Job) -> None:
     for person_id in _lacking().values_list("person_id", flat=True).distinct():
         resume(person_id)
+
+
+def _bytes_waiting(person_id: str) -> int:
+    """Of the text that gets vectors, going by the sizes of the sealed turns."""
+    segments = _lacking().filter(
+        conversation=OuterRef("conversation"), start__lte=OuterRef("position")
+    )
+    turns = StoredTurn.objects.filter(
+        Exists(segments.filter(Q(end=None) | Q(end__gt=OuterRef("position")))),
+        conversation__in=_lacking().filter(person=person_id).values("conversation"),
+        origin__in=EMBEDDED_PASSAGES,
+    )
+    most = Case(
+        *(When(origin=o, then=n * PASSAGE_CHARACTERS) for o, n in EMBEDDED_PASSAGES.items())
+    )
+    return int(turns.aggregate(size=Sum(Least(Length("body"), most), default=0))["size"])
 
 
 def _portions(sizes: list[tuple[str, int]]) -> Iterator[list[str]]:

@@ -57,6 +57,7 @@ def run_import(
     from django.utils import timezone
 
     from conversations.importer import files_under, size_of
+    from features.search import vectors
     from foundation.jobs.models import Job, JobState
     from foundation.paths import expanded
     from learning.review.kinds import listed_kinds
@@ -82,6 +83,12 @@ def run_import(
     for reason in dict.fromkeys(job.note for job in later[:200] if job.note):
         note(reason)
     people = {person.pk for person in importer.people.values()}
+    left = vectors.waiting().filter(person__in=list(people)[:100]).count()
+    if left and not later.filter(name="search.embed").exists():
+        note(
+            f"{counted(left, 'conversation')} can so far be found by words alone. "
+            "`signoff serve` or `signoff reindex` embeds them, to be found by meaning too."
+        )
     new = (
         Item.objects.filter(created_at__gte=began)
         .exclude(state_reason=WITHDRAWN)

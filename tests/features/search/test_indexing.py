@@ -1,3 +1,4 @@
+import json
 import shutil
 from datetime import timedelta
 
@@ -112,6 +113,9 @@ def test_a_command_leaves_a_long_backlog_to_the_background(
 ):
     monkeypatch.setenv("SIGNOFF_SEARCH_COMMAND_SECONDS", "0")
     converse(PET, id="pet", started_at=timezone.now() - timedelta(days=9))
+    run_jobs()
+    assert vectors.waiting().get().conversation.source_id == "pet"
+    # What comes after it is embedded all the same, as far as there is time.
     converse("File the tax return.")
     run_jobs()
     assert vectors.waiting().get().conversation.source_id == "pet"
@@ -119,6 +123,17 @@ def test_a_command_leaves_a_long_backlog_to_the_background(
     assert "signoff reindex" in cli("search", "sofa").stderr
     assert cli.json("reindex") == {"embedded": 1}
     assert cli.json("search", BY_MEANING)[0]["conversation"] == "pet"
+
+
+@pytest.mark.parametrize(("turns", "left"), [(3, 0), (30, 1)])
+def test_an_import_embeds_only_what_it_can_expect_to_finish(
+    cli, by_meaning, monkeypatch, tmp_path, turns, left
+):
+    monkeypatch.setattr(vectors, "_BYTES_A_SECOND", 50)
+    messages = [{"role": "user", "content": f"{PET} Day {n}."} for n in range(turns)]
+    (tmp_path / "chat.json").write_text(json.dumps({"messages": messages}))
+    said = cli("import", tmp_path / "chat.json").stderr
+    assert (vectors.waiting().count(), "signoff reindex" in said) == (left, bool(left))
 
 
 def test_changing_the_model_re_indexes_in_the_background(
