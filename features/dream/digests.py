@@ -49,9 +49,6 @@ def start_of(day: date) -> datetime:
 
 
 def write_digests(person: Person, day: date, log: Log) -> None:
-    # Its many patterns would slow the start of every command.
-    from features.dream.day_notes import take_notes
-
     for project_id, talk in _talk_by_project(person, day).items():
         log.counts["conversations"] += len(talk)
         read = _hash(person, talk)
