@@ -1,6 +1,7 @@
 """What users script against, as a flat list. Run this module to add what is new to the snapshot."""
 
 import asyncio
+import inspect
 import json
 from importlib import import_module
 from pathlib import Path
@@ -82,12 +83,27 @@ def catalogue():
     }
 
 
+def stored():
+    """The names in a data folder: its tables, and its queued jobs with their arguments."""
+    from django.apps import apps
+
+    from foundation.jobs.queue import HANDLERS
+
+    for model in apps.get_models():
+        yield f"table {model._meta.db_table} of {model._meta.label_lower}"
+    for name, handler in HANDLERS.items():
+        yield f"job {name}"
+        for argument in list(inspect.signature(handler.work).parameters.values())[1:]:
+            if argument.kind is not argument.VAR_KEYWORD:
+                yield f"job {name} {argument.name}"
+
+
 def current():
     from foundation.conf import DECLARED
     from tests.docs.settings_page import declared
 
     list(declared())
-    return {*commands(), *routes(), *tools(), *(f"setting {name}" for name in DECLARED)}
+    return {*commands(), *routes(), *tools(), *stored(), *(f"setting {name}" for name in DECLARED)}
 
 
 def promised():

@@ -1,9 +1,11 @@
 import json
 import zipfile
+from contextlib import ExitStack
 
+import psycopg
 import pytest
 
-from tests.compatibility.data_folder import QUESTIONS, RELEASES
+from tests.compatibility.data_folder import QUESTIONS, QUEUED, READ, RELEASES, empty_database
 from tests.helpers import Installation
 
 OPEN_EVERYTHING = """
@@ -19,6 +21,14 @@ from learning.review.models import Revision
 assert all(one.scope == one.item.scope for one in Revision.objects.all())
 assert Revision.objects.exclude(project=None).exists()
 assert authenticate_agent({token!r}).bound == "demo"
+"""
+AWAIT_JOBS = """
+from signoff.startup import load_django
+load_django()
+from foundation.jobs.models import Job
+from tests.helpers import eventually
+eventually(lambda: not Job.objects.filter(pk__in={ids}, state__in=["queued", "running"]))
+assert not Job.objects.filter(state="failed").values_list("name")
 """
 
 
@@ -40,11 +50,27 @@ def test_a_loss_would_be_noticed():
     assert list(RELEASES.glob("*.zip"))
 
 
-@pytest.mark.parametrize("archive", sorted(RELEASES.glob("*.zip")), ids=lambda path: path.stem)
-def test_a_released_data_folder_opens_whole(archive, tmp_path):
-    with zipfile.ZipFile(archive) as packed:
+def _for_its_database(archive):
+    vendor = "postgresql" if archive.stem.endswith("postgresql") else "sqlite"
+    marks = [pytest.mark.database, pytest.mark.only_on(vendor)]
+    return pytest.param(archive, id=archive.stem, marks=marks)
+
+
+@pytest.fixture(params=[_for_its_database(path) for path in sorted(RELEASES.glob("*.zip"))])
+def installation(request, tmp_path):
+    with zipfile.ZipFile(request.param) as packed:
         packed.extractall(tmp_path)
     installation = Installation(tmp_path)
+    with ExitStack() as stack:
+        if (dump := tmp_path / "database.sql").exists():
+            url = installation.env["SIGNOFF_DATABASE_URL"] = stack.enter_context(empty_database())
+            with psycopg.connect(url) as database:
+                database.execute(dump.read_text())
+        stack.callback(installation.stop)
+        yield installation
+
+
+def test_a_released_data_folder_opens_whole(installation, tmp_path):
     expected = json.loads((tmp_path / "expected.json").read_text())
     del expected["export"]["exported_at"]
 
@@ -60,3 +86,17 @@ def test_a_released_data_folder_opens_whole(archive, tmp_path):
         "forgotten" in installation.run("add", "fact", "Is a nurse", "--person", "forgotten").stderr
     )
     installation.python(OPEN_EVERYTHING.format(token=expected["token"]))
+    if queued := expected.get("queued"):
+        _check_that_its_jobs_are_finished(installation, queued)
+
+
+def _check_that_its_jobs_are_finished(installation, queued):
+    assert {"profile.rules", "review.extract"} & set(queued.values())
+    installation.serve()
+    installation.python(AWAIT_JOBS.format(ids=list(queued)))
+    facts = installation.json("items", "--person", "busy", "--kind", "fact")
+    quotes = [one["quote"] for fact in facts for one in fact["evidence"]]
+    assert sorted(quote.rstrip(".") + "." for quote in quotes) == sorted([READ, QUEUED])
+    for word in ("Lisbon", "peanuts"):
+        [found] = installation.json("search", word, "--person", "busy")
+        assert found["conversation"] == "halfway" and word in found["snippet"]

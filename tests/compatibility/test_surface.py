@@ -2,7 +2,7 @@ from signoff.mcp import listing
 from tests.compatibility import surface
 
 
-def test_no_command_option_route_field_tool_or_setting_is_removed(db):
+def test_no_command_option_route_field_tool_setting_table_or_job_is_removed(db):
     now = surface.current()
     assert sorted(surface.promised() - now) == [], "programs depend on these: put them back"
     assert sorted(now - surface.promised()) == [], "run: python -m tests.compatibility.surface"
