@@ -6,6 +6,7 @@ class ScenariosApp(SignoffApp):
     registers = (
         "kind",
         "methodologies.kind",
+        "discovery.collector",
         "discovery.miner",
         "discovery.playbook_drafts",
         "fallback",

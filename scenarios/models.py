@@ -40,11 +40,13 @@ class Matched(Owned):
 
 
 class Survey(Owned):
-    """How many requests were left unmatched when an owner's were last clustered."""
+    """How many requests were left unmatched when an owner's were last clustered, and in how
+    many conversations."""
 
     privacy = Privacy.DERIVED
 
     unmatched = models.PositiveIntegerField()
+    conversations = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person"], name="one_survey")]

@@ -13,4 +13,6 @@ def uncollected() -> Iterator[None]:
         # If it was turned on again meanwhile, more than imports has been made since.
         if not gc.isenabled():
             gc.freeze()
+            # Reading a history makes millions of objects, and hardly a cycle. The default is 700.
+            gc.set_threshold(20_000)
             gc.enable()

@@ -10,6 +10,7 @@ from features.memory_audit.models import MemorySource
 from foundation.accounts.access import Viewer
 from foundation.people.models import Person
 from foundation.web.panels import panel
+from learning.review.drafts import Source
 from learning.review.models import Item
 
 _SHOWN = 50
@@ -40,7 +41,8 @@ def watched(request: HttpRequest, viewer: Viewer, person: Person | None) -> dict
 
 @panel("acted", "notebooks/offer.html")
 def after_deciding(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] | None:
-    found = offer(viewer, item)
+    # An approval is the usual decision, and leaves nothing to offer for an item from elsewhere.
+    found = offer(viewer, item) if item.source == Source.MEMORY or not item.is_served else None
     return found and found | {"has_key": True}
 
 

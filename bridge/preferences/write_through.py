@@ -15,6 +15,7 @@ from foundation.jobs import schedules
 from foundation.jobs.models import Job, Queue
 from foundation.jobs.queue import NotYetError, job
 from foundation.people.directory import lock, raise_version
+from foundation.rows import the_one
 from learning.review.models import Item
 from profiles import dimensions
 from profiles.preferences.kind import PreferenceKind
@@ -66,7 +67,7 @@ def _write(item: Item) -> None:
         fields = (
             {**wanted[1], "revision_id": item.approved_id} if wanted and wanted[0] is store else {}
         )
-        row = store.objects.filter(preference=item).first()
+        row: Any = the_one(store.objects.filter(preference=item))
         if _is_right(row, fields):
             continue
         if row:

@@ -16,7 +16,7 @@ from foundation.hooks import Hook
 from foundation.jobs.models import Job, JobState
 from foundation.jobs.queue import job
 from foundation.jobs.schedules import every
-from foundation.people.models import Person, Project
+from foundation.people.models import Project
 from learning.review.models import Item
 
 FIRST_WAIT = timedelta(seconds=15)
@@ -78,7 +78,7 @@ def follow(item: Item, was_served: bool) -> None:
     if not (was_served or item.is_served):
         return
     request_sync(Target.objects.filter(person=item.person_id))
-    if agent := Person.objects.filter(pk=item.person_id).values_list("pool_of", flat=True).first():
+    if agent := item.person.pool_of_id:
         share.enqueue(None, agent=agent)
 
 

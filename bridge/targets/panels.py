@@ -31,20 +31,21 @@ def writes_context(viewer: Viewer, item: Item, *, with_diffs: bool) -> dict[str,
     has_targets = bool(targets or left_by(item, targets))
     is_final = with_diffs or not has_targets
     suggests = entry and is_final and item.head.scope == item.scope
+    told = told_hosts(item) if suggests else set()
     return {
         "item": item,
         "entry": entry,
         "retires": item.attention == Attention.RETIRE,
         "addresses": [short(target.destination.place_for(entry)) for target in targets if entry],
         "writes": writes_of(item, targets) if with_diffs else None,
-        "told": _told(item, targets) if suggests else "",
+        "told": _named(told, targets),
         "has_targets": has_targets,
-        "suggestions": _suggestions(viewer, item, targets) if suggests else [],
+        "suggestions": suggestions_for(item, targets, told) if suggests and viewer.is_admin else [],
     }
 
 
-def _told(item: Item, targets: list[Target]) -> str:
-    names = told_hosts(item) - {target.type for target in targets} - {"openclaw"}
+def _named(told: set[str], targets: list[Target]) -> str:
+    names = told - {target.type for target in targets} - {"openclaw"}
     return ", ".join(str(all_types()[name].label) for name in sorted(names))
 
 

@@ -79,7 +79,9 @@ class Suggestion:
         return f"signoff target add {shlex.join(words)}"
 
 
-def suggestions_for(item: Item, targets: Sequence[Target]) -> list[Suggestion]:
+def suggestions_for(
+    item: Item, targets: Sequence[Target], told: set[str] | None = None
+) -> list[Suggestion]:
     """One for each host that is used in the item's scope and that none of its ``targets`` is for.
 
     There is no telling who reads another type of target, so one of those is taken to be enough.
@@ -87,10 +89,10 @@ def suggestions_for(item: Item, targets: Sequence[Target]) -> list[Suggestion]:
     entry = entry_of(item, item.head)
     if entry is None or entry.topic not in (*PROSE, Topic.SKILLS) or item.person.pool_of_id:
         return []
-    if item.person in demo.invented():
+    if item.person.identifier == demo.NAME:
         return []
     hosts = {name: kind for name, kind in all_types().items() if issubclass(kind, Host)}
-    covered = {target.type for target in targets} | told_hosts(item)
+    covered = {target.type for target in targets} | (told_hosts(item) if told is None else told)
     if covered - hosts.keys() or (covered and not item.project_id):
         return []
     held = Conversation.objects.filter(person=item.person_id).order_by("-last_at")

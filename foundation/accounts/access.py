@@ -17,6 +17,7 @@ from foundation.audit.actors import Actor, ActorKind
 from foundation.errors import ConflictError, ForbiddenError, NotFoundError
 from foundation.people import demo, directory
 from foundation.people.models import Agent, Person
+from foundation.rows import the_one
 
 M = TypeVar("M", bound=Model)
 Rows = TypeVar("Rows", bound="QuerySet[Model]")
@@ -218,6 +219,6 @@ def _path_to_agent(model: type[Model]) -> str:
 
 
 def _found(rows: QuerySet[M], pk: str) -> M:
-    if pk.isalnum() and (row := rows.filter(pk=pk).first()):
+    if pk.isalnum() and (row := the_one(rows.filter(pk=pk))):
         return row
     raise NotFoundError(_("That is not here. It may have been erased."))

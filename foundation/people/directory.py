@@ -17,6 +17,7 @@ from foundation.encryption.sealing import new_secret
 from foundation.errors import ConflictError, InvalidError, NotFoundError
 from foundation.hooks import Hook
 from foundation.people.models import Agent, Person, Tombstone
+from foundation.rows import the_one
 
 LONGEST_IDENTIFIER = 256
 
@@ -50,7 +51,7 @@ def lookup_of(identifier: str) -> str:
 
 
 def find_person(identifier: str) -> Person | None:
-    return Person.objects.filter(lookup=lookup_of(identifier)).first()
+    return the_one(Person.objects.filter(lookup=lookup_of(identifier)))
 
 
 def get_person(identifier: str) -> Person:

@@ -26,5 +26,5 @@ def paged(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> Pag
 
 
 def capped(rows: QuerySet[Any]) -> str:
-    count = rows.order_by()[: MOST_COUNTED + 1].count()
+    count = rows.order_by().values("pk")[: MOST_COUNTED + 1].count()
     return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "")

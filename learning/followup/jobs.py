@@ -49,10 +49,10 @@ def soon(person_id: str) -> None:
 
 
 def after_change(item: Item, was_served: bool) -> None:
-    if item.is_served and not item.attention and rules.items_of(item.person_id).contains(item):
-        rules.rule_of(item)
+    if not item.attention and rules.is_followed(item):
+        rules.begin_following(item)
         if Conversation.objects.filter(person=item.person_id).exists():
-            soon(item.person_id)
+            read.enqueue(item.person_id, settle=MINING_DELAY())
 
 
 def after_study(person: Person, packet: Packet, strict: bool) -> None:

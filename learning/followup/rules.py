@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from django.db import transaction
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from conversations.models import Conversation
@@ -51,11 +51,16 @@ def items_of(person_id: str) -> QuerySet[Item]:
     return own.filter(kind__in=kinds(), state__in=SERVED)
 
 
-def rule_of(item: Item) -> Rule:
-    """Call this under the owner's lock."""
-    first = item.revisions.aggregate(at=Min("approved_at"))["at"] or timezone.now()
-    defaults = {"person_id": item.person_id, "since": first}
-    return Rule.objects.get_or_create(item=item, defaults=defaults)[0]
+def is_followed(item: Item) -> bool:
+    return item.is_served and item.kind in kinds() and not item.person.pool_of_id
+
+
+def begin_following(item: Item) -> None:
+    """Call this under the owner's lock. One that is followed already stays as it is."""
+    approvals = item.revisions.values_list("approved_at", flat=True)
+    since = min(filter(None, approvals), default=timezone.now())
+    rule = Rule(person_id=item.person_id, item=item, since=since)
+    Rule.objects.bulk_create([rule], ignore_conflicts=True)
 
 
 def followed(person: Person, model: str) -> list[Followed]:
@@ -71,7 +76,7 @@ def _items(person: Person) -> list[Followed]:
     with transaction.atomic():
         lock(person.pk)
         for unfollowed in items.filter(rule=None):
-            rule_of(unfollowed)
+            begin_following(unfollowed)
     pieces = defaultdict[str, list[Piece]](list)
     for piece in Evidence.objects.filter(item__in=items).select_related("turn"):
         pieces[piece.item_id].append(piece)

@@ -15,6 +15,7 @@ from foundation.audit.log import Action
 from foundation.errors import ConflictError, ForbiddenError, NotFoundError
 from foundation.hooks import Hook
 from foundation.people.directory import lock, raise_version
+from foundation.rows import the_one
 from learning.review import audit_actions, relations
 from learning.review.kinds import kind_named
 from learning.review.models import Change, Decision, Item, Revision
@@ -54,7 +55,7 @@ class Step:
         """The item as it is now, with its owner locked until the decision commits."""
         lock(item.person_id)
         rows = Item.objects.select_related("head", "approved", "person")
-        if fresh := rows.filter(pk=item.pk).first():
+        if fresh := the_one(rows.filter(pk=item.pk)):
             return fresh
         raise NotFoundError(_("That item has been erased."))
 

@@ -210,7 +210,7 @@ def _sign_off(step: Step, item: Item, action: Action, state: str) -> None:
         raise BlockedError(blocking)
     # First, so that a replacement fits under its kind's limit. A trial replaces nothing yet.
     if state != State.TRIAL and item.awaits_sign_off:
-        for old in item.replaces.exclude(state__in=ENDED).select_related("head"):
+        for old in item.replaces.exclude(state__in=ENDED):
             step.apply(old, audit_actions.SUPERSEDED, state=State.SUPERSEDED)
     Revision.objects.filter(pk=item.head_id).update(
         approved_by=str(step.actor), approved_at=timezone.now()

@@ -53,12 +53,11 @@ class Today:
             session["today"] = {day: {**lists, whose: {"ids": self.ids, "size": self.size}}}
 
     def still_waiting(self, items: QuerySet[Item]) -> list[Item]:
-        known = Item.objects.filter(pk__in=self.ids).values_list("pk", flat=True)
-        rows = waiting(items).select_related(*ROW_RELATIONS)
-        listed = {item.pk: item for item in rows.filter(pk__in=self.ids).order_by()}
+        rows = waiting(items).filter(pk__in=self.ids).select_related(*ROW_RELATIONS)
+        listed = {item.pk: item for item in rows.order_by()}
         if len(listed) < len(self.ids):
             # An erased item was not reviewed, so it does not use up a place.
-            living = set(known)
+            living = set(Item.objects.filter(pk__in=self.ids).values_list("pk", flat=True))
             self.ids = [pk for pk in self.ids if pk in living]
         return [listed[pk] for pk in self.ids if pk in listed]
 
@@ -67,7 +66,8 @@ class Today:
 
     def top_up(self, items: QuerySet[Item]) -> list[Item]:
         """Gives those that joined."""
-        room = max(self.size - len(self.ids), 0)
+        if (room := self.size - len(self.ids)) <= 0:
+            return []
         arrivals = list(self.later(items).select_related(*ROW_RELATIONS)[:room])
         self.ids += [item.pk for item in arrivals]
         return arrivals

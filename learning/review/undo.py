@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from django.db import transaction
@@ -40,7 +41,7 @@ class Undoable:
 
     @classmethod
     def of(cls, decision: Decision) -> "Undoable | None":
-        changes = list(decision.changes.order_by("position"))
+        changes = sorted(decision.changes.all(), key=attrgetter("position"))
         if decision.action == audit_actions.MERGED.name:
             changes = changes[:1]
         # What an approval replaced comes back with it, but is not what was decided.

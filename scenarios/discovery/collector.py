@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Conversation
 from conversations.store import in_batches
 from foundation.encryption.keys import ErasedError
 from foundation.jobs.models import Job
 from foundation.text import embeddings
+from learning.review.extractors import extractor_of_many
 from learning.review.models import Cursor
 from learning.review.readings import Reading, Sitting, portions, save_cursors, unchanged
-from scenarios import requests
+from scenarios import loops, requests
 from scenarios.actions import actions
 from scenarios.discovery.openings import openings
 from scenarios.models import Request
@@ -28,12 +30,20 @@ def collect(run: Job, conversations: QuerySet[Conversation]) -> None:
     )
     for portion in portions(conversations.filter(~Exists(read)).select_related("agent")):
         with suppress(ErasedError):
-            readings = Sitting(run, portion, [CURSOR]).readings(CURSOR)
-            rows = [row for reading in readings for row in _requests(reading)]
-            with unchanged(portion[0].person_id, portion) as kept:
-                rows = [row for row in rows if row.conversation_id in kept]
-                Request.objects.bulk_create(rows, ignore_conflicts=True, batch_size=500)
-                save_cursors(readings, kept)
+            _collect(Sitting(run, portion, [CURSOR]).readings(CURSOR))
+
+
+def _collect(readings: Sequence[Reading]) -> None:
+    conversations = [one.conversation for one in readings]
+    rows = [row for reading in readings for row in _requests(reading)]
+    with unchanged(conversations[0].person_id, conversations) as kept:
+        rows = [row for row in rows if row.conversation_id in kept]
+        Request.objects.bulk_create(rows, ignore_conflicts=True, batch_size=500)
+        save_cursors(readings, kept)
+
+
+# While their turns are open anyway. The miner reads only those that this has not come to.
+extractor_of_many(CURSOR, _("Look for recurring requests"), loops.SCENARIOS)(_collect)
 
 
 def _requests(reading: Reading) -> list[Request]:

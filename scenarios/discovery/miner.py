@@ -30,6 +30,9 @@ from scenarios.scenario import DISCOVERED, Scenario
 # A large backlog is clustered again only once it has grown by this share.
 _LARGE = 2000
 _GROWTH = 0.02
+# And a smaller one, while only the same conversations go on.
+_MIDDLING = 100
+_GROWTH_IN_PLACE = 0.05
 
 
 @miner(DISCOVERED, gettext_lazy("Look for recurring requests"), loops.SCENARIOS)
@@ -39,13 +42,14 @@ def mine(mining: Mining) -> str | None:
     # Rejected scenarios go on matching too, which is how they are not proposed again.
     matched = Matched.objects.filter(request=OuterRef("pk"), item__person=owner)
     waiting = Request.objects.filter(~Exists(matched), conversation__in=mining.conversations)
-    last = Survey.objects.filter(person=owner).values_list("unmatched", flat=True).first() or 0
-    if last > _LARGE and last <= waiting.count() < last * (1 + _GROWTH):
+    now, last = Survey(**_counts(waiting)), Survey.objects.filter(person=owner).first()
+    if last and _can_wait(last, now):
         return _("Too few new requests to look again yet.")
     scenarios = Item.objects.filter(person=owner, kind="scenario").select_related(
         "head", "approved"
     )
-    if not scenarios.exists() and not _may_recur(waiting):
+    too_few = now.unmatched < conf.MIN_REQUESTS() or now.conversations < conf.MIN_CONVERSATIONS()
+    if too_few and not scenarios.exists():
         return None
     rows = list(waiting.select_related("conversation").order_by("conversation__started_at", "pk"))
     collector.embed_missing(rows)
@@ -55,7 +59,7 @@ def mine(mining: Mining) -> str | None:
     waiting_groups, proposed, read = iter(groups), 0, playbook_drafts.Runs()
     while proposed < room and (group := next(waiting_groups, None)):
         proposed += _propose(owner, read, *group)
-    Survey.objects.update_or_create(person=owner, defaults={"unmatched": waiting.count()})
+    Survey.objects.update_or_create(person=owner, defaults=_counts(waiting))
     if next(waiting_groups, None):
         return _("Proposed: %(proposed)d. More wait until some of those pending are reviewed.") % {
             "proposed": proposed
@@ -63,11 +67,18 @@ def mine(mining: Mining) -> str | None:
     return _("Proposed: %d.") % proposed if proposed else None
 
 
-def _may_recur(requests: QuerySet[Request]) -> bool:
-    counts = requests.aggregate(all=Count("pk"), apart=Count("conversation", distinct=True))
-    return bool(
-        counts["all"] >= conf.MIN_REQUESTS() and counts["apart"] >= conf.MIN_CONVERSATIONS()
+def _counts(requests: QuerySet[Request]) -> dict[str, int]:
+    return requests.aggregate(
+        unmatched=Count("pk"), conversations=Count("conversation", distinct=True)
     )
+
+
+def _can_wait(last: Survey, now: Survey) -> bool:
+    growth = now.unmatched / max(last.unmatched, 1) - 1
+    if last.unmatched > _LARGE and 0 <= growth < _GROWTH:
+        return True
+    is_in_place = now.conversations == last.conversations
+    return last.unmatched > _MIDDLING and is_in_place and 0 < growth < _GROWTH_IN_PLACE
 
 
 def _count_matches(owner: Person, rows: list[Request], scenarios: list[Item]) -> list[Request]:

@@ -1,6 +1,7 @@
 """The job that looks for skills, in the projects that have new conversations."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -33,7 +34,7 @@ def mine(mining: Mining) -> str | None:
     unread = conversations.exclude(skill_trace__as_of=F("updated_at"))
     for portion in portions(unread.select_related("agent")):
         with suppress(ErasedError):
-            _trace(Sitting(mining.job, portion, [_CURSOR]))
+            _trace(Sitting(mining.job, portion, [_CURSOR]).readings(_CURSOR))
     traces = Trace.objects.filter(conversation__in=conversations)
     if owner.pool_of_id:
         return _mine(owner, None, traces)
@@ -52,8 +53,8 @@ def mine(mining: Mining) -> str | None:
     return " ".join(dict.fromkeys(notes)) or None
 
 
-def _trace(sitting: Sitting) -> None:
-    conversations, readings = sitting.conversations, sitting.readings(_CURSOR)
+def _trace(readings: Sequence[Reading]) -> None:
+    conversations = [one.conversation for one in readings]
     stored = Trace.objects.filter(conversation__in=conversations)
     earlier = {trace.conversation_id: trace for trace in stored}
     traces = [_continued(earlier.get(one.conversation.pk), one) for one in readings]
@@ -61,6 +62,10 @@ def _trace(sitting: Sitting) -> None:
         Trace.objects.filter(conversation__in=kept).delete()
         Trace.objects.bulk_create(trace for trace in traces if trace.conversation_id in kept)
         save_cursors(readings, kept)
+
+
+# While their turns are open anyway. The miner reads only those that this has not come to.
+extractors.extractor_of_many(_CURSOR, _("Look for skills"), loops.SKILLS)(_trace)
 
 
 def _continued(earlier: Trace | None, reading: Reading) -> Trace:

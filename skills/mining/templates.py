@@ -174,7 +174,8 @@ def _part(label: str, value: str, typed: str) -> Part:
         blank = "text"
     elif not blank and (details.names_a_person(label.strip()) or re.search(r"[`]|\$\(", value)):
         blank = "value"
-    given = bool(bare) and bool(re.search(rf"(?<!\w){re.escape(bare[:99].lower())}(?!\w)", typed))
+    word = bare[:99].lower()
+    given = bool(word and word in typed and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", typed))
     return Part(label, "" if blank else details.one_line(value), blank, given)
 
 

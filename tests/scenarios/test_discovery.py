@@ -16,7 +16,7 @@ from learning.review import decisions
 from learning.review.listing import item_json
 from learning.review.models import Item, Scope
 from scenarios.context_entries import matching_scenarios
-from scenarios.discovery import clustering, intents, linkage
+from scenarios.discovery import clustering, intents, linkage, miner
 from scenarios.models import Matched
 from scenarios.similarity import Space
 from tests.helpers import approve, reply, shell
@@ -144,6 +144,24 @@ def test_among_some_dozens_of_requests_a_few_loosely_alike_are_chance(monkeypatc
 
     monkeypatch.setattr(intents, "cluster", lambda space: [list(range(5))])
     assert (len(found(10)), len(found(60))) == (1, 0)
+
+
+@pytest.mark.parametrize(("then", "growth"), [("new", 0.9), ("0", 0.3)])
+def test_in_a_larger_history_grouping_waits_for_a_new_conversation_or_more_requests(
+    then, growth, converse, discovered, monkeypatch
+):
+    def ask(text, conversation):
+        converse(text, shell("git log"), shell("towncrier build"), reply("Done."), id=conversation)
+
+    monkeypatch.setattr(miner, "_MIDDLING", 3)
+    monkeypatch.setattr(miner, "_GROWTH_IN_PLACE", growth)
+    for number, text in enumerate([*NOTES[:4], WEATHER[0]]):
+        ask(text, str(number))
+    assert discovered() == []
+    ask(NOTES[4], "0")
+    assert discovered() == []
+    ask("Write the release notes for version 4", then)
+    assert len(discovered()) == 1
 
 
 def test_four_requests_or_two_conversations_are_too_few(converse, discovered):

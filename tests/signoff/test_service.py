@@ -73,7 +73,7 @@ def test_the_unit_runs_signoff_with_the_settings_and_holds_no_secret(cli, home, 
     line = unit.read_text().partition("ExecStart=")[2].splitlines()[0]
     program, *arguments = shlex.split(line.replace("%%", "%"))
     assert arguments[3:] == ["serve", "--no-link", "--port", "9000"]
-    command = [program.removeprefix(":"), *arguments[:3], "--help"]
+    command = [program.removeprefix(":"), *arguments[:3], "items"]
     settings.write_text(json.dumps({"SIGNOFF_TIME_ZONE": "from the file"}))
     assert "'from the file'" in subprocess.run(command, capture_output=True, text=True).stderr
 

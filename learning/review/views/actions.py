@@ -48,12 +48,15 @@ class UndoButton:
 
 def undo_button(viewer: Viewer, *, item: Item | None = None, kind: str = "") -> UndoButton | None:
     """For the user's last decision about this item, or their last of all if it is of this kind."""
-    decision = undo.last_decision(viewer.actor, item) if viewer.can_write else None
-    undoable = decision and _may_undo(viewer, decision) and undo.Undoable.of(decision)
+    latest = undo.decisions_of(viewer.actor).first() if viewer.can_write else None
+    undoable = undo.Undoable.of(latest) if latest and not item else None
+    if latest and not undoable and (earlier := undo.last_decision(viewer.actor, item)):
+        undoable = undo.Undoable.of(earlier)
     if not undoable or kind not in ("", undoable.item.kind):
         return None
-    is_latest = undo.decisions_of(viewer.actor).first() == decision
-    return UndoButton(undoable.decision.pk, undoable.words, is_latest)
+    if not _may_undo(viewer, undoable.decision):
+        return None
+    return UndoButton(undoable.decision.pk, undoable.words, undoable.decision == latest)
 
 
 def act(request: HttpRequest, viewer: Viewer) -> Acted:
@@ -66,7 +69,8 @@ def act(request: HttpRequest, viewer: Viewer) -> Acted:
     revision = _number(request.POST.get("revision", ""))
     if action in DECISIONS:
         decide, done, message = DECISIONS[action]
-        head, item = item.head, decide(item=item, revision=revision, actor=viewer.actor)
+        before, item = item, decide(item=item, revision=revision, actor=viewer.actor)
+        head = item.head if item.head_id == before.head_id else before.head
         return Acted(message % spoken_of(done.name, item, head).title, item)
     if action == "merge":
         into = _item(viewer, request.POST.get("into", ""))
@@ -163,7 +167,7 @@ def _seen(item: Item, seen: list[tuple[Item, int]]) -> Revision:
 
 
 def _item(viewer: Viewer, pk: str) -> Item:
-    return viewer.get(Item.objects.select_related("head"), pk)
+    return viewer.get(Item.objects.all(), pk)
 
 
 def _number(text: str) -> int:

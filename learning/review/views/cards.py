@@ -37,10 +37,10 @@ def card(viewer: Viewer, item: Item, *, excerpts: int, seen: int | None = None) 
     head = item.head
     earlier = item.revisions.filter(number=seen).first() if seen else None
     earlier = earlier or (item.approved if item.has_waiting_revision else None)
-    live = item.replaces.exclude(state__in=ENDED) if item.awaits_sign_off else Item.objects.none()
-    replaced = list(viewer.visible(live).select_related("head", "approved"))
-    alike = viewer.visible(Item.objects.filter(pk=item.similar_to_id))
-    similar = alike.first() if item.attention and item.similar_to_id else None
+    replaced, replaced_unseen = _replaced(viewer, item)
+    similar = None
+    if item.attention and item.similar_to_id:
+        similar = viewer.visible(Item.objects.filter(pk=item.similar_to_id)).first()
     findings = item.spec.findings(head.payload)
     labels = {(not found.blocking, found.label) for found in findings}
     labels |= {(False, _("the personal detail “%s”") % one) for one in pools.details_in(item)}
@@ -57,7 +57,7 @@ def card(viewer: Viewer, item: Item, *, excerpts: int, seen: int | None = None) 
         "earlier": earlier,
         "lines": changes_between(earlier, head) if earlier else [],
         "replaced": replaced,
-        "replaced_unseen": 0 if viewer.sees_all else live.count() - len(replaced),
+        "replaced_unseen": replaced_unseen,
         "withdraws_only": not item.spec.reaches_agents(head.payload),
         "similar": similar if similar and similar.state not in ENDED else None,
         "excerpts": _excerpts(viewer, item, excerpts),
@@ -74,6 +74,16 @@ def changes_between(old: Revision | None, new: Revision) -> list[DiffLine]:
             DiffLine("added", "+", new.scope_in_words),
         ]
     return lines
+
+
+def _replaced(viewer: Viewer, item: Item) -> tuple[list[Item], int]:
+    """What approval would retire, and how many more of those the viewer may not see."""
+    # A row of the inbox knows already.
+    if not (item.awaits_sign_off and getattr(item, "is_replacement", True)):
+        return [], 0
+    live = item.replaces.exclude(state__in=ENDED)
+    seen = list(viewer.visible(live).select_related("head", "approved"))
+    return seen, 0 if viewer.sees_all else live.count() - len(seen)
 
 
 def _why(item: Item, replaced: list[Item]) -> str:
