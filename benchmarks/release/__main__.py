@@ -5,6 +5,7 @@ python -m benchmarks.release HISTORY [--old CHECKOUT] [--only NAME...]
 
 import argparse
 from pathlib import Path
+from statistics import median
 
 from benchmarks.release import costs, growth, memory
 from benchmarks.release.checkout import THIS, Checkout, first_release
@@ -12,6 +13,7 @@ from benchmarks.release.checkout import THIS, Checkout, first_release
 LENGTHS = (50, 500)
 OTHER_CONVERSATIONS = 20
 LONGEST_KEPT_MB = 2
+IMPORTS = 3
 
 
 def exchange(old: Checkout, history: Path) -> None:
@@ -31,10 +33,11 @@ def exchange(old: Checkout, history: Path) -> None:
 def importing(old: Checkout, history: Path) -> None:
     print("Importing the history, in 0.1.0 and now (goal 0.33x)")
     for name, by_meaning in (("as it comes", "true"), ("with no search by meaning", "false")):
-        before, now = (
-            costs.importing(one, history, SIGNOFF_SEARCH_BY_MEANING=by_meaning)
-            for one in (old, THIS)
-        )
+        rounds = [
+            [costs.importing(one, history, SIGNOFF_SEARCH_BY_MEANING=by_meaning) for one in both]
+            for both in [(old, THIS)] * IMPORTS
+        ]
+        before, now = map(median, zip(*rounds, strict=True))
         _row(name, f"{before:.1f} s, {now:.1f} s", now / before)
 
 

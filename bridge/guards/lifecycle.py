@@ -21,8 +21,9 @@ WITH_ITS_RULE = "with_its_rule"
 
 def follow(item: Item, was_served: bool) -> None:
     if item.kind in RULE_KINDS:
-        # Few rules have any, and a query with joins takes twice as long to build.
-        for guard in guards_of(item).select_related(None).order_by():
+        # Few rules have any, and asking that takes a third as long as asking for them.
+        guards = guards_of(item)
+        for guard in guards if guards.exists() else ():
             _follow_state(guard, item)
             _follow_scope(guard, item)
     elif item.kind == KIND and (rule := rule_of(item)):

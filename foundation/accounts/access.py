@@ -43,7 +43,7 @@ class Viewer:
 
     @classmethod
     def of(cls, user: User, choice: str = EVERYONE) -> "Viewer":
-        role = Account.objects.filter(user=user).values_list("role", flat=True).first()
+        role = next(iter(Account.objects.filter(user=user).values_list("role", flat=True)), None)
         return cls(user, role or (Role.ADMIN if user.is_superuser else Role.MEMBER), choice)
 
     @property

@@ -209,8 +209,9 @@ def _sign_off(step: Step, item: Item, action: Action, state: str) -> None:
     if blocking:
         raise BlockedError(blocking)
     # First, so that a replacement fits under its kind's limit. A trial replaces nothing yet.
-    if state != State.TRIAL and item.awaits_sign_off:
-        for old in item.replaces.exclude(state__in=ENDED):
+    replacing = Item.replaces.through.objects.filter(from_item=item)
+    if state != State.TRIAL and item.awaits_sign_off and replacing.exists():
+        for old in item.replaces.exclude(state__in=ENDED).select_related("head"):
             step.apply(old, audit_actions.SUPERSEDED, state=State.SUPERSEDED)
     Revision.objects.filter(pk=item.head_id).update(
         approved_by=str(step.actor), approved_at=timezone.now()

@@ -16,12 +16,15 @@ ROW_RELATIONS = ("head__project", "person")
 
 def awake(items: QuerySet[Item]) -> QuerySet[Item]:
     """All that waits, with what was read from memory files last."""
-    is_awake = Q(snoozed_until=None) | Q(snoozed_until__lte=timezone.now())
-    return items.exclude(attention="").filter(is_awake).order_by("held", *BEST_FIRST)
+    return items.filter(_is_awake()).order_by("held", *BEST_FIRST)
 
 
 def waiting(items: QuerySet[Item], *, held: bool = False) -> QuerySet[Item]:
-    return awake(items).filter(held=held).order_by(*BEST_FIRST)
+    return items.filter(_is_awake(), held=held).order_by(*BEST_FIRST)
+
+
+def _is_awake() -> Q:
+    return ~Q(attention="") & (Q(snoozed_until=None) | Q(snoozed_until__lte=timezone.now()))
 
 
 def snoozed(items: QuerySet[Item]) -> QuerySet[Item]:
@@ -55,10 +58,10 @@ class Today:
     def still_waiting(self, items: QuerySet[Item]) -> list[Item]:
         rows = waiting(items).filter(pk__in=self.ids).select_related(*ROW_RELATIONS)
         listed = {item.pk: item for item in rows.order_by()}
-        if len(listed) < len(self.ids):
+        if gone := [pk for pk in self.ids if pk not in listed]:
             # An erased item was not reviewed, so it does not use up a place.
-            living = set(Item.objects.filter(pk__in=self.ids).values_list("pk", flat=True))
-            self.ids = [pk for pk in self.ids if pk in living]
+            living = set(Item.objects.filter(pk__in=gone).values_list("pk", flat=True))
+            self.ids = [pk for pk in self.ids if pk in listed or pk in living]
         return [listed[pk] for pk in self.ids if pk in listed]
 
     def later(self, items: QuerySet[Item]) -> QuerySet[Item]:

@@ -35,7 +35,6 @@ class Undoable:
     """A decision, with what it was about: the first of ``count`` items, in the words it had."""
 
     decision: Decision
-    item: Item
     revision: Revision
     count: int
 
@@ -49,7 +48,7 @@ class Undoable:
         if not decided:
             return None
         count = len({change.item_id for change in decided})
-        return cls(decision, decided[0].item, _revision_of(decided[0], decision.action), count)
+        return cls(decision, _revision_of(decided[0], decision.action), count)
 
     @property
     def words(self) -> str:

@@ -15,6 +15,7 @@ from learning.review.models import Item
 from learning.review.states import State
 from learning.study import jobs, status
 from learning.study.ledger import SOURCE
+from learning.study.models import Leftover
 from learning.study.prompt import PROMPT
 
 # For an estimate before anything has been read. docs/benchmarks/study.md has the measure.
@@ -60,7 +61,7 @@ def first_run(request: HttpRequest, viewer: Viewer, subject: Any) -> dict[str, A
 
 @panel("card", "study/old.html")
 def old_proposal(request: HttpRequest, viewer: Viewer, item: Item) -> dict[str, Any] | None:
-    is_old = item.state == State.PENDING and hasattr(item, "leftover")
+    is_old = item.state == State.PENDING and Leftover.objects.filter(item=item).exists()
     return {} if is_old and viewer.can_write else None
 
 

@@ -52,7 +52,7 @@ def undo_button(viewer: Viewer, *, item: Item | None = None, kind: str = "") -> 
     undoable = undo.Undoable.of(latest) if latest and not item else None
     if latest and not undoable and (earlier := undo.last_decision(viewer.actor, item)):
         undoable = undo.Undoable.of(earlier)
-    if not undoable or kind not in ("", undoable.item.kind):
+    if not undoable or kind not in ("", undoable.revision.kind):
         return None
     if not _may_undo(viewer, undoable.decision):
         return None

@@ -154,10 +154,9 @@ def _excerpts(viewer: Viewer, item: Item, most: int) -> list[Excerpt]:
 
 def _neighbours(pieces: list[Evidence]) -> list[StoredTurn]:
     places = [
-        Q(conversation=piece.conversation_id, position=piece.turn.position + step)
+        Q(conversation=piece.conversation_id, position__in=(at - 1, at + 1))
         for piece in pieces
-        for step in (-1, 1)
+        for at in [piece.turn.position]
     ]
-    if not places:
-        return []
-    return list(StoredTurn.objects.filter(reduce(or_, places)).exclude(origin=Origin.HARNESS))
+    rows = StoredTurn.objects.filter(reduce(or_, places)) if places else ()
+    return [row for row in rows if row.origin != Origin.HARNESS]
