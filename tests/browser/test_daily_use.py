@@ -1,6 +1,7 @@
 """What a person meets in the daily review and around it. The cases share one server."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -141,7 +142,7 @@ def test_m_merges_from_the_form_and_e_focuses_on_an_items_page(site, visit):
     expect(page.locator("#editor textarea")).to_be_focused()
 
 
-def test_later_is_stable_and_snoozed_items_are_shown_and_woken(visit):
+def test_later_is_stable_and_snoozed_items_are_shown_and_woken(site, visit):
     for path in ("/?view=later&kind=fact", "/?kind=fact", "/?view=later&kind=fact"):
         expect(rows(page := visit(path, "lists"))).to_have_text(["Is a nurse"])
     visit("/?view=found", "lists").keyboard.press("x")
@@ -153,6 +154,8 @@ def test_later_is_stable_and_snoozed_items_are_shown_and_woken(visit):
     page.get_by_role("link", name="See what is snoozed").click()
     expect(page.locator(".rows li").first).to_contain_text("Back on")
     page.locator(".rows a", has_text="kale").click()
+    # It may be the card that is shown already, and a key does nothing until the answer has come.
+    expect(page).to_have_url(re.compile(f"item={site.ids['lists kale']}"))
     expect(title(page)).to_contain_text("kale")
     page.keyboard.press("s")
     expect(rows(page)).to_have_count(6)
