@@ -30,14 +30,14 @@ ENGLISH = [
 ]
 
 
-def faults_of(page, url):
+def faults_of(page, url, *, axe_in=tuple(LOOKS)):
     for language, (scheme, for_axe) in LOOKS.items():
         page.emulate_media(color_scheme=scheme)
         page.set_extra_http_headers({"Accept-Language": language})
         assert page.goto(url).status == 200, url
         for size in (for_axe, PHONE if for_axe is LAPTOP else LAPTOP):
             page.set_viewport_size(size)
-            for fault in page.evaluate(FAULTS, size is for_axe):
+            for fault in page.evaluate(FAULTS, size is for_axe and language in axe_in):
                 yield f"{url} in {language}, {scheme}, {size['width']} px: {fault}"
     text = page.locator("body").inner_text()
     yield from (f"{url} is not translated: {message}" for message in ENGLISH if message in text)

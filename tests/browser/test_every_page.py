@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 
-from tests.browser.faults import faults_of
+from tests.browser.faults import LOOKS, faults_of
 
 DOWNLOADS = re.compile(r"/export/|\.yaml\b|format=csv|download|^/api/")
 
@@ -33,9 +33,11 @@ def test_every_page_is_accessible_and_fits_in_both_languages(installation, brows
         items = installation.json("items", "--person", "demo")
         waiting += {item["kind"]: f"{base}/items/{item['id']}/" for item in items}.values()
         waiting += [installation.json("link", "--person", "demo")["link"]]
+    # An empty page has no colour that the full one lacks.
+    axe_in = LOOKS if filled else ["en"]
     seen = set(map(sort_of, waiting))
     while waiting:
-        faults += faults_of(page, waiting.pop(0))
+        faults += faults_of(page, waiting.pop(0), axe_in=axe_in)
         # A link that chooses whose data is shown would leave the demo.
         for link in page.eval_on_selector_all(
             "a:is([href^='/'], [href^='?']):not([href*='person=everyone'])",

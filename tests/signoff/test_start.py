@@ -100,6 +100,9 @@ def tables():
     with connection.cursor() as cursor:
         for table in look.table_names(include_views=True):
             columns = {tuple(column) for column in look.get_table_description(cursor, table)}
+            if table.startswith(("auth_user_", "auth_group_")):
+                # Django's own migrations give these a wider id than its models do.
+                columns = {column for column in columns if column[0] != "id"}
             rules = sorted(str(rule) for rule in look.get_constraints(cursor, table).values())
             cursor.execute(f"SELECT count(*) FROM {table}")
             found[table] = columns, rules, cursor.fetchone()[0]

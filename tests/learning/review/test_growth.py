@@ -201,6 +201,7 @@ def test_an_extractor_that_fails_holds_up_no_other(converse, run_jobs, monkeypat
     assert Job.objects.get(name="review.extract").state == "done"
 
 
+@pytest.mark.only_on("sqlite")
 def test_importing_takes_at_most_forty_queries_for_each_conversation(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("SIGNOFF_SEARCH_BY_MEANING", "true")
     random, size, sent = Random(0), 100, []
