@@ -5,7 +5,6 @@ python -m benchmarks.release HISTORY [--old CHECKOUT] [--only NAME...]
 
 import argparse
 from pathlib import Path
-from statistics import median
 
 from benchmarks.release import costs, growth, memory
 from benchmarks.release.checkout import THIS, Checkout, first_release
@@ -37,7 +36,7 @@ def importing(old: Checkout, history: Path) -> None:
             [costs.importing(one, history, SIGNOFF_SEARCH_BY_MEANING=by_meaning) for one in both]
             for both in [(old, THIS)] * IMPORTS
         ]
-        before, now = map(median, zip(*rounds, strict=True))
+        before, now = map(min, zip(*rounds, strict=True))
         _row(name, f"{before:.1f} s, {now:.1f} s", now / before)
 
 
