@@ -186,6 +186,14 @@ def browser_page(chromium, request):
     page, errors = context.new_page(), []
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.on("console", lambda line: errors.append(line.text) if line.type == "error" else None)
+    press = page.keyboard.press
+
+    def press_once_loaded(key, **options):
+        """A link's page can be read before the script that hears its keys has run."""
+        page.wait_for_load_state()
+        press(key, **options)
+
+    page.keyboard.press = press_once_loaded
     yield page
     context.close()
     assert [error for error in errors if "status of 4" not in error] == []
