@@ -31,7 +31,8 @@ from foundation.notify.outbox import Event, notify
 from foundation.people.directory import lock
 from learning.review.models import Item
 
-TRIES = 5
+# Of the targets that share a file, each may get in first once. After these tries, its job retries.
+TRIES = 20
 # Raise it when files are to be written differently, and every target is looked at again.
 _LAYOUT = "2"
 
