@@ -1,10 +1,9 @@
+from collections.abc import Iterable
 from typing import TypeVar
 
-from django.db.models import Model, QuerySet
-
-M = TypeVar("M", bound=Model)
+T = TypeVar("T")
 
 
-def the_one(rows: QuerySet[M]) -> M | None:
-    """For a look-up that is unique. ``first()`` would sort it, which adds a third to its cost."""
+def the_one(rows: Iterable[T]) -> T | None:
+    """For a look-up that is unique. ``first()`` would sort it, which takes longer to compile."""
     return next(iter(rows), None)

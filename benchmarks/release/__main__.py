@@ -31,10 +31,11 @@ def exchange(old: Checkout, history: Path) -> None:
 
 def importing(old: Checkout, history: Path) -> None:
     print("Importing the history, in 0.1.0 and now (goal 0.33x)")
+    both = old, THIS
     for name, by_meaning in (("as it comes", "true"), ("with no search by meaning", "false")):
         rounds = [
             [costs.importing(one, history, SIGNOFF_SEARCH_BY_MEANING=by_meaning) for one in both]
-            for both in [(old, THIS)] * IMPORTS
+            for _round in range(IMPORTS)
         ]
         before, now = map(min, zip(*rounds, strict=True))
         _row(name, f"{before:.1f} s, {now:.1f} s", now / before)

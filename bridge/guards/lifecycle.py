@@ -21,7 +21,7 @@ WITH_ITS_RULE = "with_its_rule"
 
 def follow(item: Item, was_served: bool) -> None:
     if item.kind in RULE_KINDS:
-        # Few rules have any, and asking that takes a third as long as asking for them.
+        # Few rules have any, and asking that is a far smaller query than asking for them.
         guards = guards_of(item)
         for guard in guards if guards.exists() else ():
             _follow_state(guard, item)

@@ -40,7 +40,7 @@ def writes_context(viewer: Viewer, item: Item, *, with_diffs: bool) -> dict[str,
         "writes": writes_of(item, targets) if with_diffs else None,
         "told": _named(told, targets),
         "has_targets": has_targets,
-        "suggestions": suggestions_for(item, targets, told) if suggests and viewer.is_admin else [],
+        "suggestions": _suggestions(viewer, item, targets, told) if suggests else [],
     }
 
 
@@ -49,8 +49,10 @@ def _named(told: set[str], targets: list[Target]) -> str:
     return ", ".join(str(all_types()[name].label) for name in sorted(names))
 
 
-def _suggestions(viewer: Viewer, item: Item, targets: list[Target]) -> list[Suggestion]:
-    return suggestions_for(item, targets) if viewer.is_admin else []
+def _suggestions(
+    viewer: Viewer, item: Item, targets: list[Target], told: set[str] | None = None
+) -> list[Suggestion]:
+    return suggestions_for(item, targets, told) if viewer.is_admin else []
 
 
 @panel("card", "targets/writes.html", order=60)

@@ -43,7 +43,7 @@ class Viewer:
 
     @classmethod
     def of(cls, user: User, choice: str = EVERYONE) -> "Viewer":
-        role = next(iter(Account.objects.filter(user=user).values_list("role", flat=True)), None)
+        role = the_one(Account.objects.filter(user=user).values_list("role", flat=True))
         return cls(user, role or (Role.ADMIN if user.is_superuser else Role.MEMBER), choice)
 
     @property
